@@ -1,0 +1,99 @@
+// Package cause turns ECS's stop reasons and service events into a cause, a class and advice.
+package cause
+
+// Name is a cause as users see it in outputs and reports. The values are a public contract.
+type Name string
+
+// The causes. None means that nothing went wrong.
+const (
+	None              Name = ""
+	ImageNotFound     Name = "image-not-found"
+	ImageAccess       Name = "image-access"
+	RegistryRateLimit Name = "registry-rate-limit"
+	Network           Name = "network"
+	Architecture      Name = "architecture"
+	Secret            Name = "secret"
+	LogConfig         Name = "log-config"
+	OutOfMemory       Name = "out-of-memory"
+	Exited            Name = "exited"
+	CannotStart       Name = "cannot-start"
+	ContainerHealth   Name = "container-health"
+	TargetHealth      Name = "target-health"
+	Volume            Name = "volume"
+	Role              Name = "role"
+	NoInstances       Name = "no-instances"
+	Capacity          Name = "capacity"
+	Quota             Name = "quota"
+	DeploymentConfig  Name = "deployment-config"
+	Dependency        Name = "dependency"
+	Alarm             Name = "alarm"
+	Hook              Name = "hook"
+	Migration         Name = "migration"
+	SmokeTest         Name = "smoke-test"
+	Credentials       Name = "credentials"
+	Permission        Name = "permission"
+	ServiceDeleted    Name = "service-deleted"
+	Unrecognised      Name = "unrecognised"
+)
+
+// Class says what a stopped task means for the verdict.
+type Class string
+
+// The classes of stop.
+const (
+	Hopeless Class = "hopeless"
+	Crash    Class = "crash"
+	MayClear Class = "may-clear"
+	Benign   Class = "benign"
+)
+
+// Kind tells apart findings of one cause that need different words or handling.
+type Kind string
+
+// The kinds whose class depends on what the judge knows about the task.
+const (
+	// ScaleIn is a routine stop by the scheduler. It is Benign here.
+	ScaleIn Kind = "scale-in"
+	// CleanExit is an essential container that ended with code 0. It is a Crash here.
+	CleanExit Kind = "clean-exit"
+)
+
+// Stop is what ECS says about a task that was told to stop.
+type Stop struct {
+	Code       string
+	Reason     string
+	Started    bool
+	Containers []Container
+}
+
+// Container is the end state of one container of a stopped task.
+type Container struct {
+	Name      string
+	Reason    string
+	ExitCode  *int32
+	Essential bool
+	Unhealthy bool
+}
+
+// Finding is a recognised stop or event. It is comparable.
+type Finding struct {
+	Cause Name
+	Class Class
+	Kind  Kind
+	// Container is the one to blame, if that can be told.
+	Container string
+	// Subject is the image, secret, role, target group or file system that the message names.
+	Subject string
+	// Words is ECS's own text.
+	Words string
+}
+
+// Explanation is a finding in our own words.
+type Explanation struct {
+	// Sentence says what happened, without a full stop, and reads well after a colon.
+	Sentence string
+	// Advice is the concrete next step, in whole sentences.
+	Advice string
+	// Field is the key of the task definition that is probably at fault, or empty.
+	Field string
+}

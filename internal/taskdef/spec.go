@@ -1,0 +1,118 @@
+// Package taskdef parses, cleans, edits and compares task definitions. It does no I/O.
+package taskdef
+
+import "time"
+
+// Position is a place in the user's file. The zero value means that there is none.
+type Position struct {
+	File string
+	Line int
+}
+
+// Problem is a mistake in a file or an edit. As a warning it is returned beside the result.
+type Problem struct {
+	Position
+	Message string
+}
+
+// Spec is a typed view of the fields that checks and diagnosis read, with ECS's defaults filled in.
+type Spec struct {
+	Family      string
+	NetworkMode string
+	// CPU is in units and Memory in MiB; zero means unset.
+	CPU, Memory     int
+	Architecture    string
+	OSFamily        string
+	Compatibilities []string
+	TaskRole        string
+	ExecutionRole   string
+	Containers      []Container
+}
+
+// Container is one container of a Spec.
+type Container struct {
+	Name        string
+	Image       string
+	Essential   bool
+	Memory      int
+	Ports       []Port
+	HealthCheck *HealthCheck
+	LogDriver   string
+	LogOptions  map[string]string
+	DependsOn   []Dependency
+	Environment map[string]string
+	// Secrets maps a name to its valueFrom.
+	Secrets         map[string]string
+	RestartsInPlace bool
+}
+
+// Port is a port mapping. Last is above Container for a range, and Host is zero when it is dynamic.
+type Port struct {
+	Container, Last, Host int
+}
+
+// HealthCheck is a container's own check.
+type HealthCheck struct {
+	Command     []string
+	Interval    time.Duration
+	Timeout     time.Duration
+	StartPeriod time.Duration
+	Retries     int
+}
+
+// TimeToFail is about how long a check that never passes takes to be called unhealthy.
+func (h HealthCheck) TimeToFail() time.Duration {
+	return h.StartPeriod + time.Duration(h.Retries)*(h.Interval+h.Timeout)
+}
+
+// Dependency is a container that must reach a condition before another starts.
+type Dependency struct {
+	Container, Condition string
+}
+
+// Container returns the container of that name.
+func (s Spec) Container(name string) (Container, bool) {
+	for _, c := range s.Containers {
+		if c.Name == name {
+			return c, true
+		}
+	}
+	return Container{}, false
+}
+
+// Change is one difference between two definitions. From and To are empty where the value is private.
+type Change struct {
+	// Container is empty for a field of the task.
+	Container string
+	// Field is a path such as "image", "healthCheck.interval" or "environment.LOG_LEVEL".
+	Field string
+	// Kind is "added", "removed" or "changed".
+	Kind     string
+	From, To string
+}
+
+// Pair is a name and its value, in the order the user gave them.
+type Pair struct {
+	Name, Value string
+}
+
+// Edits are the changes that inputs make to a definition. A zero field changes nothing.
+type Edits struct {
+	// Containers are the ones to edit. Empty means the only essential one.
+	Containers []string
+	Image      string
+	// Images maps containers to images, whatever Containers says.
+	Images            []Pair
+	Command           []string
+	EnvironmentFiles  []string
+	Environment       []Pair
+	Secrets           []Pair
+	RemoveEnvironment []string
+	RemoveSecrets     []string
+	LogDriver         string
+	LogOptions        []Pair
+	DockerLabels      []Pair
+	TaskRole          string
+	ExecutionRole     string
+	CPU, Memory       string
+}
