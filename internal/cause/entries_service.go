@@ -1,0 +1,203 @@
+package cause
+
+// A hook's failure quotes whatever went wrong inside it, so these come before everything else.
+var deploymentEntries = []entry{
+	{
+		cause: Hook, class: Crash,
+		eventSigns: []sign{{
+			anyOf("lifecycle hook", "lifecycle hooks", "pause hook", "lifecycle event"),
+			anyOf("failed", "failure", "timed out", "rolled back", "rolling back"),
+		}},
+		sentence: "a lifecycle hook failed the deployment, or was not answered in time",
+		advice:   "Read the log of the hook's Lambda function. A pause hook must be continued before it expires.",
+	},
+	{
+		cause: Alarm, class: Crash,
+		eventSigns: []sign{
+			{anyOf("alarm detected", "active alarms", "alarms have been activated")},
+			{anyOf("alarm", "alarms"), anyOf("triggered", "deployment failed", "rolled back", "rolling back")},
+		},
+		sentence: "the CloudWatch alarm{subject} that guards this deployment fired",
+		advice:   "Open the alarm's history and see whether its metric moved when the new tasks began to take traffic.",
+	},
+	{
+		cause: DeploymentConfig, class: MayClear,
+		eventSigns: []sign{{anyOf("unable to stop or start tasks", "because of the service deployment configuration")}},
+		sentence:   "the service's percentages leave ECS no room to start a new task or stop an old one",
+		advice:     "Raise maximum-percent (200 starts new tasks first), or lower minimum-healthy-percent.",
+	},
+	{
+		cause: DeploymentConfig, kind: "traffic", class: Crash,
+		eventSigns: []sign{{anyOf("invalid networking configuration")}},
+		sentence:   "ECS cannot shift traffic with the service's load balancer settings",
+		advice:     "Check that the listener rule forwards to the service's two target groups, with all its weight on one of them.",
+	},
+}
+
+var placementEntries = []entry{
+	{
+		cause: Role, class: MayClear, subject: roleName, field: "taskRoleArn",
+		signs:    []sign{{anyOf("unable to assume the role", "unable to assume role")}},
+		sentence: "ECS could not assume the role{subject}",
+		advice: "A new role takes a moment to become usable. If this lasts, check that the role exists " +
+			"and that its trust policy allows sts:AssumeRole to ecs-tasks.amazonaws.com.",
+	},
+	{
+		cause: Role, kind: "service-role", class: Crash,
+		eventSigns: []sign{{anyOf("IAM permissions policies have been", "IAM trust relationship has been")}},
+		sentence:   "ECS's own role no longer lets it maintain the service",
+		advice:     "Restore the policies of the service's role, and its trust in ecs.amazonaws.com.",
+	},
+	{
+		cause: NoInstances, class: MayClear,
+		signs:    []sign{{anyOf("no container instances", "no active instances", "empty capacity provider")}},
+		sentence: "the cluster has no container instance to run tasks on",
+		advice: "An instance joins the cluster that ECS_CLUSTER names in /etc/ecs/ecs.config. User data runs only once, so " +
+			"it must write that line before any reboot or step that can fail. The instance also needs the ECS instance " +
+			"role and a route to ECS, and its Auto Scaling group must want at least one.",
+	},
+	{
+		cause: Quota, class: MayClear,
+		signs: []sign{{anyOf("reached the limit on the number of", "is above your limit", "provisioning capacity limit",
+			"VcpuLimitExceeded", "NetworkInterfaceLimitExceeded")}},
+		sentence: "the account has reached a quota on tasks or their resources",
+		advice:   "Ask for more in Service Quotas, or lower maximum-percent so that fewer old and new tasks run together.",
+	},
+	{
+		cause: Quota, kind: "throttled", class: MayClear,
+		signs:    []sign{{anyOf("operations are being throttled")}, {fetching, throttled}},
+		sentence: "AWS is throttling the calls that start a task",
+		advice:   "ECS tries again by itself. If this keeps happening, start fewer tasks at once or raise that API's rate quota.",
+	},
+	{
+		cause: Capacity, kind: "memory", class: MayClear, field: "memory",
+		signs:    []sign{{anyOf("insufficient memory", "RESOURCE:MEMORY")}},
+		sentence: "no instance has enough free memory for the task",
+		advice:   "Add instances, ask for less memory, or lower minimum-healthy-percent so that an old task makes room first.",
+	},
+	{
+		cause: Capacity, kind: "cpu", class: MayClear, field: "cpu",
+		signs:    []sign{{anyOf("insufficient CPU", "RESOURCE:CPU")}},
+		sentence: "no instance has enough free CPU for the task",
+		advice:   "Add instances, ask for less cpu, or lower minimum-healthy-percent so that an old task makes room first.",
+	},
+	{
+		cause: Capacity, kind: "port", class: MayClear, field: "portMappings",
+		signs:    []sign{{anyOf("already using a port", "RESOURCE:PORTS", "RESOURCE:PORTS_UDP")}},
+		sentence: "the task's fixed host port is taken on every instance",
+		advice:   "Use a dynamic port (hostPort 0), add an instance, or lower minimum-healthy-percent so that an old task frees the port.",
+	},
+	{
+		cause: Capacity, kind: "interface", class: MayClear,
+		signs: []sign{{anyOf("RESOURCE:ENI", "create network interface", "network interface provisioning",
+			"InsufficientFreeAddressesInSubnet")}},
+		sentence: "the task could not be given a network interface",
+		advice:   "Check that the service's subnets exist and have free addresses. On EC2, turn on awsvpcTrunking or add instances.",
+	},
+	{
+		cause: Capacity, kind: "agent", class: MayClear,
+		signs:    []sign{{anyOf("encountered error AGENT", "TaskFailedToStart: AGENT")}},
+		sentence: "the ECS agent is disconnected on the instance that would fit the task",
+		advice:   "Restart the agent or replace the instance. Its log is /var/log/ecs/ecs-agent.log.",
+	},
+	{
+		cause: Capacity, kind: "constraint", class: MayClear, field: "placementConstraints",
+		signs: []sign{{anyOf("missing an attribute", "TaskFailedToStart: ATTRIBUTE", "encountered error ATTRIBUTE",
+			"placement constraint", "distinctInstance")}},
+		sentence: "no instance meets the task's placement constraints or has the attributes that it needs",
+		advice: "Compare the constraints and the definition's requiresAttributes with the instances' attributes. " +
+			"An old agent, another architecture or an instance outside the service's subnets is the usual gap.",
+	},
+	{
+		cause: Capacity, class: MayClear,
+		signs: []sign{{anyOf("capacity is unavailable", "no container instance met", "RESOURCE:GPU", "insufficient GPU",
+			"InsufficientInstanceCapacity", "insufficient capacity")}},
+		sentence: "there is no capacity for the task at the moment",
+		advice:   "Add instances or subnets in other zones. On Fargate Spot, put FARGATE in the capacity provider strategy too.",
+	},
+}
+
+// These messages say which step failed but not why, usually because ECS cut them short.
+var vagueEntries = []entry{
+	{
+		cause: Unrecognised, kind: "pull", class: Crash, subject: imageName, field: "image",
+		signs:    []sign{{pulling}},
+		sentence: "the image{subject} could not be pulled, for a reason that ECS's message does not make clear",
+		advice:   "Check that the image exists, that the execution role may pull it, and that the task's subnets can reach the registry.",
+	},
+	{
+		cause: Unrecognised, kind: "prepare", class: Crash, field: "executionRoleArn",
+		signs:    []sign{{anyOf("unable to pull secrets")}},
+		sentence: "the task could not fetch a secret or sign in to its registry, and ECS's message does not say which",
+		advice:   "Check the execution role's permissions, and that the task's subnets can reach ECR and your secrets.",
+	},
+	{
+		cause: Unrecognised, class: Crash,
+		eventSigns: []sign{{anyOf("unable to place a task", "unable to place tasks", "failed to launch a task", "could not launch")}},
+		sentence:   "the task failed for a reason that this tool does not recognise",
+		advice:     "Go by ECS's own words, the container's log and the service's events.",
+	},
+}
+
+// These are found by the run itself, not in a message from ECS.
+var runEntries = []entry{
+	{
+		cause:    Migration,
+		sentence: "the migration task did not finish successfully, so the service was left as it was",
+		advice:   "Read the task's log, and check how far the migration got before you run it again.",
+	},
+	{
+		cause:    SmokeTest,
+		sentence: "the tasks are healthy, but the URL{subject} did not give the expected answer",
+		advice:   "Request verify-url from the runner's network, and compare the answer with verify-status and verify-body.",
+	},
+	{
+		cause:    Credentials,
+		sentence: "this job's AWS credentials are missing, expired or not accepted",
+		advice: "Use role-to-assume, which renews them, or a session that outlasts timeout. " +
+			"A deployment that has begun carries on: run watch with fresh credentials to get its verdict.",
+	},
+	{
+		cause:    Permission,
+		sentence: "this job's role is not allowed a call{subject} that it needs",
+		advice:   "Add the action that AWS names to the role's policy. Registering a definition also needs iam:PassRole on its roles.",
+	},
+	{
+		cause:    ServiceDeleted,
+		sentence: "the service was deleted during the deployment",
+		advice:   "Look for DeleteService in CloudTrail. An infrastructure change that replaces the service has the same effect.",
+	},
+}
+
+const nothingToFix = "Nothing needs fixing: the release is not at fault."
+
+var benignEntries = []entry{
+	{
+		kind: ScaleIn, class: Benign,
+		signs:    []sign{{anyOf("scaling activity initiated")}},
+		sentence: "the scheduler stopped the task because it was no longer needed", advice: nothingToFix,
+	},
+	{
+		kind: "spot", class: Benign, stopCodes: []string{"SpotInterruption"},
+		signs:    []sign{{anyOf("Spot Task was interrupted", "Spot interruption")}},
+		sentence: "AWS took back the task's Spot capacity", advice: nothingToFix,
+	},
+	{
+		kind: "host", class: Benign, stopCodes: []string{"TerminationNotice", "InfrastructureHealth"},
+		signs: []sign{
+			{anyOf("Host EC2", "instance deregistration", "performing maintenance", "task retirement")},
+			{anyOf("container instance", "container-instance"), anyOf("draining")},
+		},
+		sentence: "the task's host was retired, drained or taken away", advice: nothingToFix,
+	},
+	{
+		kind: "rebalancing", class: Benign,
+		signs:    []sign{{anyOf("rebalancing", "AZ rebalance")}},
+		sentence: "ECS moved the task to even out its availability zones", advice: nothingToFix,
+	},
+	{
+		class: Benign, stopCodes: []string{"UserInitiated"},
+		signs:    []sign{{anyOf("stopped by user")}},
+		sentence: "the task was stopped on request", advice: nothingToFix,
+	},
+}

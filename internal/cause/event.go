@@ -1,0 +1,14 @@
+package cause
+
+// OfEvent recognises a service event, or the reason given for a deployment's state.
+// It reports false for routine messages, and for failures such as the circuit breaker's that name no cause.
+func OfEvent(message string) (Finding, bool) {
+	text := proseOf(message)
+	e, ok := first(func(e entry) bool {
+		return e.class != Benign && (anySign(e.signs, text) || anySign(e.eventSigns, text))
+	})
+	if !ok {
+		return Finding{}, false
+	}
+	return e.finding(message), true
+}

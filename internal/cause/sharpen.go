@@ -1,0 +1,21 @@
+package cause
+
+import "slices"
+
+// Sharpen names a better cause for a container that died, if its last log lines give one. The class never changes.
+func Sharpen(f Finding, logLines []string) Finding {
+	// A clean exit keeps its kind, because the verdict depends on it.
+	died := f.Cause == Exited && f.Kind != CleanExit
+	unexplained := (f.Cause == CannotStart || f.Cause == Unrecognised) && f.Kind == ""
+	if !died && !unexplained {
+		return f
+	}
+	for _, line := range slices.Backward(logLines) {
+		text := proseOf(line)
+		if e, ok := first(func(e entry) bool { return anySign(e.logSigns, text) }); ok {
+			f.Cause, f.Kind = e.cause, e.kind
+			break
+		}
+	}
+	return f
+}
