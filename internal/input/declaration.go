@@ -1,0 +1,136 @@
+package input
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/agext/levenshtein"
+)
+
+// kind is the shape of an input's value, in the word that help shows for it.
+type kind string
+
+const (
+	textKind     kind = "text"
+	booleanKind  kind = "boolean"
+	numberKind   kind = "number"
+	durationKind kind = "duration"
+	pathKind     kind = "path"
+	listKind     kind = "list"
+	pairsKind    kind = "pairs"
+	jsonKind     kind = "JSON"
+)
+
+// appends reports whether repeating the flag adds to the value instead of replacing it.
+func (k kind) appends() bool { return k == listKind || k == pairsKind }
+
+// declaration is all that flags, variables, help, action.yml and the manual know about an input.
+type declaration struct {
+	name  string
+	kind  kind
+	about string
+	// fallback is the default, read like a value from the user. otherwise describes a default that is no fixed value.
+	fallback, otherwise string
+	// modes are those that use the input; nil means all.
+	modes []Mode
+	// needs are the inputs without which this one means nothing.
+	needs []string
+	// harmless inputs change nothing, so a mode that has no use for them only warns.
+	harmless bool
+	// deploys marks an input that gives a deploy something to do.
+	deploys bool
+	// private values are never shown.
+	private bool
+	// zeroIsUnset follows the official actions.
+	zeroIsUnset bool
+}
+
+func (d declaration) usedBy(mode Mode) bool {
+	return d.modes == nil || mode == "" || slices.Contains(d.modes, mode)
+}
+
+// blank reports whether a value says nothing. Expressions and the official defaults give empty JSON for that.
+func (d declaration) blank(value string) bool {
+	switch strings.Join(strings.Fields(value), "") {
+	case "":
+		return true
+	case "{}", "[]", "null":
+		return d.kind == jsonKind || d.kind == pairsKind
+	case "0":
+		return d.zeroIsUnset
+	}
+	return false
+}
+
+type group struct {
+	title  string
+	inputs []declaration
+}
+
+func declarations() []declaration {
+	var all []declaration
+	for _, g := range catalogue() {
+		all = append(all, g.inputs...)
+	}
+	return all
+}
+
+// index finds declarations by any spelling of their names.
+type index map[string]declaration
+
+func newIndex() index {
+	byName := index{}
+	for _, d := range declarations() {
+		byName[fold(d.name)] = d
+	}
+	return byName
+}
+
+func (x index) find(name string) (declaration, bool) {
+	d, ok := x[fold(name)]
+	return d, ok
+}
+
+// fold removes the differences between spellings: case, and underscores for hyphens.
+func fold(name string) string { return strings.ReplaceAll(strings.ToLower(name), "_", "-") }
+
+func allModes() []Mode { return []Mode{Deploy, Watch, Plan, Rollback} }
+
+// Names lists every input as action.yml spells it, in the order of the help.
+func Names() []string {
+	var names []string
+	for _, d := range declarations() {
+		names = append(names, d.name)
+	}
+	return names
+}
+
+// Suggest returns the input nearest to a mistyped name, flag or variable, or "" if none is near.
+func Suggest(name string) string {
+	name = strings.TrimPrefix(strings.TrimLeft(fold(name), "-"), fold(variablePrefix))
+	name, _, _ = strings.Cut(name, "=")
+	// What other tools call these inputs. No measure of spelling would find them.
+	synonyms := map[string]string{
+		"dry-run": "mode", "region": "aws-region", "force": "force-new-deployment", "wait": "wait-until",
+		"env": "environment-variables", "environment": "environment-variables", "container": "container-name",
+		"family": "task-definition-family", "revision": "task-definition-revision", "token": "github-token",
+		"cluster-name": "cluster", "service-name": "service",
+	}
+	if match := nearest(name, Names()); match != "" {
+		return match
+	}
+	return synonyms[nearest(name, slices.Sorted(maps.Keys(synonyms)))]
+}
+
+// nearest returns the candidate that is a few slips of the hand from the word, or "".
+func nearest(word string, candidates []string) string {
+	// Two swapped letters cost two edits, which even a short name must be allowed.
+	best, limit := "", min(max(2, len(word)/3), len(word)/2)
+	for _, candidate := range candidates {
+		if distance := levenshtein.Distance(fold(word), fold(candidate), nil); distance <= limit {
+			best, limit = candidate, distance-1
+		}
+	}
+	return best
+}

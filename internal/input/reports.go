@@ -1,0 +1,30 @@
+package input
+
+import "strings"
+
+// mostLogLines is what CloudWatch Logs returns in one page.
+const mostLogLines = 10000
+
+func (r *reader) reports() Reports {
+	taken := map[string]string{r.path("task-definition"): "task-definition", r.path("codedeploy-appspec"): "codedeploy-appspec"}
+	// A clashing path is dropped as well as refused, since reports are written even for bad input.
+	claim := func(name string) string {
+		path := r.path(name)
+		if other, clash := taken[path]; clash && path != "" && !strings.HasPrefix(path, "/dev/") {
+			r.refuse(name, "%s would overwrite %s; choose another path", r.shown(name), other)
+			return ""
+		}
+		taken[path] = name
+		return path
+	}
+	return Reports{
+		JSON:        claim("report-json"),
+		JUnit:       claim("report-junit"),
+		Markdown:    claim("report-markdown"),
+		Dotenv:      claim("report-dotenv"),
+		LogLines:    r.number("log-lines", 0, mostLogLines),
+		Comment:     choice(r, "comment", "auto", "true", "false"),
+		GitHubToken: r.text("github-token"),
+		GitLabToken: r.text("gitlab-token"),
+	}
+}

@@ -1,0 +1,61 @@
+package input
+
+import (
+	"math"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+func (r *reader) hasSource() bool {
+	return r.given("task-definition") || r.given("task-definition-arn") || r.given("task-definition-family")
+}
+
+func (r *reader) source() Source {
+	source := Source{
+		File:       r.path("task-definition"),
+		Revision:   r.revision(),
+		Latest:     choice(r, "base", "running", "latest") == "latest",
+		Substitute: r.boolean("substitute"),
+		KeepEmpty:  r.list("keep-null-value-keys"),
+	}
+	source.Name = r.annotationPath(source.File)
+	if source.Revision != "" && r.given("base") {
+		source.Latest = false
+		r.warn("base", "ignored, as %s is the base", quote(source.Revision))
+	}
+	if source.Substitute && source.File == "" {
+		r.warn("substitute", "ignored, as it applies only to a task-definition file")
+	}
+	return source
+}
+
+// annotationPath gives a path from the root of the repository, if it lies there.
+func (r *reader) annotationPath(path string) string {
+	if relative, err := filepath.Rel(r.dir, path); path != "" && err == nil && filepath.IsLocal(relative) {
+		path = relative
+	}
+	return filepath.ToSlash(path)
+}
+
+// revision is the existing revision that the inputs name. The ARN wins over the family.
+func (r *reader) revision() string {
+	const pattern = `(` + ecsARN + `task-definition/)?` + ecsName + `(:[1-9]\d*)?`
+	arn := r.matching("task-definition-arn", pattern, "a task definition's ARN, or family:revision")
+	family := r.matching("task-definition-family", pattern, "a family's name (letters, digits, hyphens and underscores)")
+	number := r.number("task-definition-revision", 1, math.MaxInt32)
+	switch {
+	case arn != "":
+		if family != "" {
+			r.warn("task-definition-family", "ignored, as task-definition-arn is set")
+		}
+		return arn
+	case family == "" || number == 0:
+		return family
+	case strings.Contains(shortName(family), ":"):
+		r.refuse("task-definition-revision", "%s is a second revision for %s; give the family's name alone",
+			r.shown("task-definition-revision"), quote(family))
+		return family
+	}
+	return family + ":" + strconv.Itoa(number)
+}

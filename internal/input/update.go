@@ -1,0 +1,54 @@
+package input
+
+import (
+	"math"
+	"time"
+
+	ecstypes "github.com/aws/aws-sdk-go-v2/service/ecs/types"
+)
+
+const longestDescription = 512
+
+func (r *reader) update() Update {
+	update := Update{
+		Force:          r.boolean("force-new-deployment"),
+		DesiredCount:   r.optionalNumber("desired-count", 0, math.MaxInt32),
+		MinimumPercent: r.optionalNumber("minimum-healthy-percent", 0, 100),
+		MaximumPercent: r.optionalNumber("maximum-percent", 100, math.MaxInt32),
+		GracePeriod:    r.gracePeriod(),
+		ManagedTags:    r.optionalBoolean("enable-ecs-managed-tags"),
+		PropagateTags:  string(choice(r, "propagate-tags", ecstypes.PropagateTags("").Values()...)),
+	}
+	if volume := decode[*ecstypes.ServiceManagedEBSVolumeConfiguration](r, "service-managed-ebs-volume"); volume != nil {
+		r.checkVolumeRole("service-managed-ebs-volume", volume.RoleArn)
+		update.Volumes = []ecstypes.ServiceVolumeConfiguration{{Name: new(r.text("service-managed-ebs-volume-name")), ManagedEBSVolume: volume}}
+	}
+	return update
+}
+
+func (r *reader) gracePeriod() *time.Duration {
+	const name = "health-check-grace-period"
+	period := r.optionalDuration(name)
+	if period != nil && *period%time.Second != 0 {
+		r.refuse(name, "%s is not a whole number of seconds, which ECS needs; use one such as %s", r.shown(name), period.Truncate(time.Second)+time.Second)
+		return nil
+	}
+	return period
+}
+
+func (r *reader) checkVolumeRole(name string, role *string) {
+	if orZero(role) == "" {
+		r.refuse(name, "roleArn is missing; add the ARN of the role with which ECS manages the volume")
+	}
+}
+
+func (r *reader) codeDeploy() CodeDeploy {
+	return CodeDeploy{
+		AppSpec:      r.path("codedeploy-appspec"),
+		AppSpecGiven: r.given("codedeploy-appspec"),
+		Application:  r.text("codedeploy-application"),
+		Group:        r.text("codedeploy-deployment-group"),
+		Description:  shorten(r.text("codedeploy-deployment-description"), longestDescription),
+		Config:       r.text("codedeploy-deployment-config"),
+	}
+}
