@@ -52,6 +52,10 @@ type Service struct {
 	CloudMap         bool
 	MidDeployment    bool
 	Balancers        []Balancer
+	// DesiredNow is the desired count before the user's settings are applied.
+	DesiredNow int
+	// CodeDeploy is set when an AppSpec, which may name another container or port, decides the balancer's target.
+	CodeDeploy bool
 }
 
 // Balancer ties a container's port to a target group, or to a classic balancer when Group is empty.
