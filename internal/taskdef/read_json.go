@@ -1,0 +1,160 @@
+package taskdef
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+var (
+	// jsonToken finds what prepareJSON acts on, and strings so that their insides are left alone.
+	jsonToken = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"?|(?://|#).*|/\*(?s:.*?)(?:\*/|\z)|\$\{\w+\}|[{}\[\],]|\x{a0}`)
+	// hujson gives the place of an error only in its text.
+	hujsonError = regexp.MustCompile(`(?s)^hujson: line (\d+), column (\d+): (.*)`)
+)
+
+func readJSON(text, file string, bareVariables bool) (*node, error) {
+	text, err := prepareJSON(text, file, bareVariables)
+	if err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, refuse(Position{file, 1}, "the file is empty")
+	}
+	value, err := hujson.Parse([]byte(text))
+	if err != nil {
+		return nil, jsonSyntaxError(text, file, err)
+	}
+	r := jsonReader{text: text, at: Position{file, 1}}
+	return r.convert(value), nil
+}
+
+// prepareJSON bounds the work of the parser, which has no limits of its own. Keeping every line where it is, it also
+// blanks comments (# too, which the official action's YAML parser lets by) and no-break spaces pasted from web pages.
+func prepareJSON(text, file string, bareVariables bool) (string, error) {
+	var out strings.Builder
+	depth, values := 0, 0
+	for rest := text; ; {
+		span := jsonToken.FindStringIndex(rest)
+		if span == nil {
+			return out.String() + rest, nil
+		}
+		token := rest[span[0]:span[1]]
+		out.WriteString(rest[:span[0]])
+		rest = rest[span[1]:]
+		switch token[0] {
+		case '{', '[':
+			depth++
+			values++
+		case '}', ']':
+			depth--
+		case ',':
+			values++
+		case '$':
+			if bareVariables {
+				token = `"` + token + `"`
+			}
+		case '"':
+		default:
+			if strings.HasPrefix(token, "/*") && !strings.HasSuffix(token[2:], "*/") {
+				return "", refuse(Position{file, lineAt(text, len(text)-len(token))}, "invalid JSON: this comment is never closed; add */")
+			}
+			token = blank(token)
+		}
+		out.WriteString(token)
+		switch {
+		case depth > maxDepth:
+			return "", refuse(Position{file, lineAt(text, len(text)-len(rest))}, tooDeep, maxDepth)
+		case values > maxNodes:
+			return "", refuse(Position{file, lineAt(text, len(text)-len(rest))}, tooMany)
+		}
+	}
+}
+
+func blank(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '\n' {
+			return r
+		}
+		return ' '
+	}, text)
+}
+
+// jsonSyntaxError never repeats the text at fault, which may be a password that lacks its quotes.
+func jsonSyntaxError(text, file string, err error) error {
+	parts := hujsonError.FindStringSubmatch(err.Error())
+	if parts == nil || errors.Is(err, io.ErrUnexpectedEOF) {
+		last := lineAt(text, len(strings.TrimRight(text, " \t\n")))
+		return refuse(Position{file, last}, "invalid JSON: the file ends before every quote and bracket is closed; it may have been cut short")
+	}
+	line, _ := strconv.Atoi(parts[1])
+	column, _ := strconv.Atoi(parts[2])
+	source := lineText(text, line)
+	offset := min(column-1, len(source))
+	for _, span := range placeholderPattern.FindAllStringIndex(source, -1) {
+		if span[0] <= offset && offset < span[1] && !strings.Contains(source[span[0]:span[1]], `"`) {
+			return refuse(Position{file, line}, "invalid JSON: %s", describePlaceholder(source[span[0]:span[1]]))
+		}
+	}
+	return refuse(Position{file, line}, "invalid JSON at column %d: %s", column, explainJSON(parts[3], source[offset:]))
+}
+
+func explainJSON(cause, rest string) string {
+	switch {
+	case strings.HasPrefix(cause, `invalid literal: "`):
+		return `this string is not closed on its line, or holds a tab or a lone backslash; write \n, \t and \\ for those`
+	case strings.HasPrefix(cause, "invalid literal"):
+		return "this is not a JSON number, true, false or null; put text and keys in double quotes"
+	case strings.Contains(cause, "expecting ','"):
+		return cause + "; a comma or a closing bracket is probably missing before it"
+	case strings.IndexAny(rest, "'‘’“”") == 0:
+		return fmt.Sprintf(`%s; JSON takes only straight double quotes (")`, cause)
+	}
+	return cause
+}
+
+// jsonReader counts lines as it goes, since values are met in the order of the text.
+type jsonReader struct {
+	text   string
+	offset int
+	at     Position
+}
+
+func (r *jsonReader) advance(offset int) Position {
+	r.at.Line += strings.Count(r.text[r.offset:offset], "\n")
+	r.offset = offset
+	return r.at
+}
+
+func (r *jsonReader) convert(value hujson.Value) *node {
+	n := &node{pos: r.advance(value.StartOffset)}
+	switch v := value.Value.(type) {
+	case *hujson.Object:
+		n.kind = kindObject
+		for _, member := range v.Members {
+			name, kid := r.convert(member.Name), r.convert(member.Value)
+			kid.key, kid.pos = name.value, name.pos
+			n.kids = append(n.kids, kid)
+		}
+	case *hujson.Array:
+		n.kind = kindList
+		for _, element := range v.Elements {
+			n.kids = append(n.kids, r.convert(element))
+		}
+	case hujson.Literal:
+		switch v.Kind() {
+		case '"':
+			n.kind, n.value.actual = kindText, v.String()
+		case '0':
+			n.kind, n.value.actual = kindNumber, string(v)
+		case 't', 'f':
+			n.kind, n.value.actual = kindBool, string(v)
+		}
+	}
+	return n
+}

@@ -1,0 +1,167 @@
+package taskdef
+
+import (
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+var (
+	yamlError     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
+
+func readYAML(text, file string) (*node, error) {
+	var root *node
+	r := yamlReader{text: text, file: file}
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		switch {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, refuse(Position{file, 1}, "the file is empty")
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, yamlSyntaxError(text, file, err)
+		}
+		n, err := r.convert(document.Content[0], 0)
+		switch {
+		case err != nil:
+			return nil, err
+		case n.kind == kindNull:
+		case root != nil:
+			return nil, refuse(n.pos, "a second YAML document starts here; keep one to a file")
+		default:
+			root = n
+		}
+	}
+}
+
+func yamlSyntaxError(text, file string, err error) error {
+	parts := yamlError.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1])
+	at, cause := Position{file, max(line, 1)}, parts[2]
+	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
+		at.Line = lineAt(text, max(strings.Index(text, "*"+anchor[1]), 0))
+		return refuse(at, "invalid YAML: a value that starts with * is an alias, and this one has no anchor; quote it if it is text")
+	}
+	source := lineText(text, at.Line)
+	if found := placeholderPattern.FindString(source); strings.HasPrefix(found, "{{") {
+		return refuse(at, "invalid YAML: %s", describePlaceholder(found))
+	}
+	if strings.HasPrefix(strings.TrimLeft(source, " "), "\t") {
+		return refuse(at, "invalid YAML: this line is indented with a tab; use spaces")
+	}
+	return refuse(at, "invalid YAML: %s", cause)
+}
+
+// yamlReader expands aliases itself, so it counts what they grow to.
+type yamlReader struct {
+	text, file   string
+	nodes, bytes int
+}
+
+func (r *yamlReader) convert(y *yaml.Node, depth int) (*node, error) {
+	n := &node{pos: Position{r.file, y.Line}}
+	r.nodes++
+	r.bytes += len(y.Value)
+	switch {
+	case depth > maxDepth:
+		return nil, refuse(n.pos, tooDeep, maxDepth)
+	case r.nodes > 2*maxNodes || r.bytes > 2*MaxSize:
+		return nil, refuse(n.pos, "with its aliases expanded, "+tooMany)
+	case y.Kind == yaml.AliasNode:
+		return r.convert(y.Alias, depth+1)
+	case !strings.HasPrefix(y.ShortTag(), "!!"):
+		return nil, refuse(n.pos, "the tag %s belongs to CloudFormation or another template tool; write the value itself, in quotes if it starts with !", quote(y.Tag))
+	case y.Kind == yaml.MappingNode:
+		n.kind = kindObject
+		return n, r.members(n, y, depth)
+	case y.Kind == yaml.SequenceNode:
+		n.kind = kindList
+		for _, element := range y.Content {
+			kid, err := r.convert(element, depth+1)
+			if err != nil {
+				return nil, err
+			}
+			n.kids = append(n.kids, kid)
+		}
+		return n, nil
+	}
+	if n.kind = scalarKind(y); n.kind != kindNull {
+		n.value.actual = y.Value
+	}
+	return n, nil
+}
+
+func scalarKind(y *yaml.Node) kind {
+	// An explicit tag such as !!int can sit on any text, so only the spelling is trusted.
+	untagged := yaml.Node{Kind: y.Kind, Value: y.Value, Style: y.Style}
+	if y.ShortTag() != "!!str" {
+		switch untagged.ShortTag() {
+		case "!!null":
+			return kindNull
+		case "!!int", "!!float":
+			return kindNumber
+		case "!!bool":
+			return kindBool
+		}
+	}
+	return kindText
+}
+
+func (r *yamlReader) members(n *node, y *yaml.Node, depth int) error {
+	var merged []*node
+	for i := 0; i+1 < len(y.Content); i += 2 {
+		key := y.Content[i]
+		at := Position{r.file, key.Line}
+		if key.Kind == yaml.AliasNode {
+			key = key.Alias
+		}
+		if key.Kind != yaml.ScalarNode {
+			// An unquoted {{ name }} parses as an object whose key is an object.
+			if found := placeholderPattern.FindString(lineText(r.text, at.Line)); strings.HasPrefix(found, "{{") {
+				return refuse(at, "%s", describePlaceholder(found))
+			}
+			return refuse(at, "a key must be plain text, not a list or an object")
+		}
+		r.bytes += len(key.Value)
+		kid, err := r.convert(y.Content[i+1], depth+1)
+		switch {
+		case err != nil:
+			return err
+		case key.ShortTag() != "!!merge":
+			kid.key.actual, kid.pos = key.Value, at
+			n.kids = append(n.kids, kid)
+		case kid.kind == kindList:
+			merged = append(merged, kid.kids...)
+		default:
+			merged = append(merged, kid)
+		}
+	}
+	return merge(n, merged)
+}
+
+// merge applies YAML's << key: the object's own members win, then those of earlier sources.
+func merge(n *node, sources []*node) error {
+	taken := map[string]bool{}
+	before := n.kids
+	for _, source := range sources {
+		if source.kind != kindObject {
+			return refuse(source.pos, "<< merges objects, but this is %s", source.kind)
+		}
+		for _, kid := range before {
+			taken[kid.key.actual] = true
+		}
+		source.removeIf(func(kid *node) bool { return taken[kid.key.actual] })
+		n.kids = append(n.kids, source.kids...)
+		before = source.kids
+	}
+	return nil
+}
