@@ -59,8 +59,10 @@ type Service struct {
 	BelowFloor time.Duration
 	Serving    []Serving
 
-	Changes  []taskdef.Change
-	Findings []Finding
+	Changes []taskdef.Change
+	// Uncompared says why Changes could not be worked out, so that a plan does not claim that nothing differs.
+	Uncompared string
+	Findings   []Finding
 	// Problems are the grouped failures, most important first. A green service can have some too.
 	Problems []Problem
 	// Tasks are the deployment's tasks, oldest first.

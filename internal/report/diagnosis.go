@@ -1,0 +1,184 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/org/ecs-healthy-deploy/internal/cause"
+)
+
+// People read the latest few of a long run of failures. The JSON form has them all.
+const (
+	maxProblems = 10
+	maxTasks    = 25
+	maxEvents   = 25
+)
+
+func migration(r Report) []section {
+	m := r.Migration
+	if m == nil {
+		return nil
+	}
+	end := ""
+	if m.ExitCode != nil {
+		end = join(" ", m.Container, "exited with code", exitCode(m.ExitCode), "after", Duration(m.Duration))
+	}
+	task := join(": ", labelled("task", ShortARN(m.TaskARN)), end)
+	if m.Problem == nil {
+		return []section{{blocks: []block{facts{{label: "Migration", value: task}}}}}
+	}
+	sections := problem(r, *m.Problem)
+	sections[0].title = "Why the migration failed (" + string(m.Problem.Cause) + ")"
+	sections[0].blocks = append(sections[0].blocks, paragraph(labelled("It ran as", task)))
+	return sections
+}
+
+func problems(r Report, s Service) []section {
+	if !red(s) {
+		return []section{{title: "Trouble on the way", blocks: []block{list(mapped(s.Problems, func(p Problem) item {
+			return item{tag: causeAndCount(p), body: join(" ", asSentence(p.Explanation), quoteAWS(p.Words)), note: p.Advice}
+		}))}}}
+	}
+	var sections []section
+	for _, p := range s.Problems[:min(len(s.Problems), maxProblems)] {
+		sections = append(sections, problem(r, p)...)
+	}
+	if more := len(s.Problems) - maxProblems; more > 0 {
+		sections = append(sections, section{title: "More problems", blocks: []block{paragraph(fmt.Sprintf("report-json lists %d more.", more))}})
+	}
+	return sections
+}
+
+func quoteAWS(words string) string { return labelled("AWS said:", words) }
+
+func causeAndCount(p Problem) string {
+	if p.Count == 0 {
+		return string(p.Cause)
+	}
+	return fmt.Sprintf("%s, %s", p.Cause, count(p.Count, "task"))
+}
+
+func problem(r Report, p Problem) []section {
+	details := facts{{label: "What happened", value: unsaid(r, p.Explanation)}, {"AWS said", unsaid(r, p.Words), true}}
+	details = append(details, fact{label: "Container", value: join(", ", p.Container, labelled("exit code", exitCode(p.ExitCode)))})
+	for _, e := range p.Evidence {
+		details = append(details, fact{label: e.Label, value: e.Text})
+	}
+	details = append(details, fact{"Look at", place(p.Position), true})
+	var logs []section
+	switch {
+	case p.Logs == nil:
+	case len(p.Logs.Lines) == 0:
+		details = append(details, fact{label: "No logs", value: p.Logs.Missing})
+	default:
+		logs = []section{{
+			title:   join(" ", "Last", count(len(p.Logs.Lines), "log line"), labelled("of", p.Logs.Container), labelled("in task", shortTask(p.Logs.Task))),
+			fold:    foldInMarkdown,
+			private: true,
+			blocks:  []block{quotation(p.Logs.Lines)},
+		}}
+	}
+	return append([]section{{title: "Why (" + causeAndCount(p) + ")", blocks: []block{details}}}, logs...)
+}
+
+// unsaid is the text, unless the headline has already said it.
+func unsaid(r Report, text string) string {
+	if strings.Contains(Line(r.Message), Line(text)) {
+		return ""
+	}
+	return text
+}
+
+// state is where the service stands. A green one says only what is out of the ordinary.
+func state(r Report, s Service) section {
+	var all facts
+	if red(s) && watched(s) {
+		all = append(all, fact{label: "New tasks", value: fmt.Sprintf("%d of %d healthy", s.Healthy, s.Desired)})
+	}
+	if s.Crashes > 0 && s.CrashLimit > 0 {
+		all = append(all, fact{label: "Failures", value: fmt.Sprintf("%d, with the limit at %d", s.Crashes, s.CrashLimit)})
+	}
+	if red(s) {
+		all = append(all, fact{label: "Serving", value: strings.Join(mapped(s.Serving, func(v Serving) string {
+			return fmt.Sprintf("%s (%s)", ShortARN(v.TaskDefinition), count(v.Tasks, "task"))
+		}), ", ")})
+	}
+	if s.BelowFloor > 0 {
+		all = append(all, fact{label: "Short of tasks", value: fmt.Sprintf("fewer than %d healthy for %s", s.Floor, Duration(s.BelowFloor))})
+	}
+	all = append(all, fact{label: "Rollback", value: rollbackOutcome(s.Rollback)})
+	if red(s) {
+		all = append(all, fact{"Deployment", join(", ", s.DeploymentID, s.CodeDeployID), true})
+	}
+	if r.Verdict.Green() {
+		return section{title: "During the rollout", blocks: []block{all}}
+	}
+	return section{title: "Where things stand", blocks: []block{all}}
+}
+
+func (b Rollback) status() RollbackStatus { return cmp.Or(b.Status, RollbackNone) }
+
+func rollbackOutcome(b Rollback) string {
+	if b.status() == RollbackNone {
+		return ""
+	}
+	outcome := string(b.Status)
+	if detail := join(", ", labelled("to", ShortARN(b.TaskDefinition)), string(b.Verdict)); detail != "" {
+		outcome += " (" + detail + ")"
+	}
+	return join(": ", outcome, b.Message)
+}
+
+func (t Task) failed() bool { return t.Class != "" && t.Class != cause.Benign }
+
+func history(s Service) []section {
+	if !red(s) {
+		return nil
+	}
+	failed := slices.DeleteFunc(slices.Clone(s.Tasks), func(t Task) bool { return !t.failed() })
+	return []section{
+		{title: "Timeline " + portion(len(s.Tasks), maxTasks, "task"), blocks: []block{newTimeline(s)}},
+		{title: "Failed tasks " + portion(len(failed), maxTasks, "task"), fold: foldEverywhere, blocks: []block{table{
+			columns: []column{{"Task", true}, {"Stopped (UTC)", true}, {"Ran for", false}, {"Cause", false}, {"Container", true}, {"Exit", false}, {"AWS said", true}},
+			rows:    taskRows(last(failed, maxTasks)),
+		}}},
+		{title: "Service events " + portion(len(s.Events), maxEvents, "event"), fold: foldEverywhere, blocks: []block{
+			quotation(mapped(last(s.Events, maxEvents), func(e ServiceEvent) string { return join(" ", timeOfDay(e.At), e.Message) })),
+		}},
+	}
+}
+
+func portion(total, shown int, noun string) string {
+	if total > shown {
+		return fmt.Sprintf("(last %d of %s)", shown, count(total, noun))
+	}
+	return "(" + count(total, noun) + ")"
+}
+
+func taskRows(tasks []Task) [][]string {
+	previous := ""
+	return mapped(tasks, func(t Task) []string {
+		ran, words := "", t.Words
+		switch {
+		case t.Started.IsZero():
+			ran = "never ran"
+		case !t.Stopped.IsZero():
+			ran = Duration(t.Stopped.Sub(t.Started))
+		}
+		if words != "" && words == previous {
+			words = "(the same)"
+		}
+		previous = t.Words
+		return []string{ShortARN(t.ID), timeOfDay(t.Stopped), ran, string(t.Cause), t.Container, exitCode(t.ExitCode), words}
+	})
+}
+
+func timeOfDay(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.UTC().Format(time.TimeOnly)
+}

@@ -1,0 +1,221 @@
+package report
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/org/ecs-healthy-deploy/internal/preflight"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/taskdef"
+)
+
+// outline is all that follows the headline, most urgent first.
+func outline(r Report) []section {
+	return slices.Concat(
+		[]section{
+			{blocks: []block{paragraph(subject(r))}},
+			{title: "What to fix", blocks: []block{remarks(r.Mistakes)}},
+			nextSteps(r),
+			overview(r),
+		},
+		migration(r),
+		perService(r, func(s Service) []section { return problems(r, s) }),
+		[]section{checks(r, r.Findings)},
+		perService(r, func(s Service) []section { return []section{checks(r, s.Findings)} }),
+		[]section{{title: "Warnings", blocks: []block{remarks(r.Warnings)}}},
+		perService(r, func(s Service) []section { return []section{state(r, s)} }),
+		[]section{writes(r), difference(r, r.Changes)},
+		perService(r, func(s Service) []section { return []section{serviceDifference(r, s)} }),
+		perService(r, history),
+		[]section{{blocks: []block{consoleLinks(r)}}},
+	)
+}
+
+// perService names the service in each title when there are several, and says once what they have in common.
+func perService(r Report, build func(Service) []section) []section {
+	var sections []section
+	var names [][]string
+	for _, s := range r.Services {
+		for _, built := range build(s) {
+			at := slices.IndexFunc(sections, func(other section) bool { return reflect.DeepEqual(other, built) })
+			if at < 0 {
+				at = len(sections)
+				sections, names = append(sections, built), append(names, nil)
+			}
+			names[at] = append(names[at], serviceName(s))
+		}
+	}
+	if len(r.Services) > 1 {
+		for i := range sections {
+			sections[i].title = someOf(distinct(names[i])) + " · " + sections[i].title
+		}
+	}
+	return sections
+}
+
+func someOf(names []string) string {
+	const shown = 5
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	}
+	return strings.Join(names, ", ")
+}
+
+// subject says in one line what ran, where and for how long.
+func subject(r Report) string {
+	name, revision := "", ShortARN(r.TaskDefinition)
+	if len(r.Services) == 1 {
+		name, revision = ShortARN(r.Services[0].Name), revisions(r.Services[0])
+	}
+	if len(r.Services) > 1 {
+		revision = ""
+	}
+	where := join(" · ", labelled("service", name), revision, labelled("cluster", ShortARN(r.Cluster)), r.Region)
+	if where == "" {
+		return ""
+	}
+	return join(" · ", r.Mode, where, Duration(r.Duration))
+}
+
+func revisions(s Service) string {
+	return join(" → ", distinct([]string{ShortARN(s.PreviousTaskDefinition), ShortARN(s.TaskDefinition)})...)
+}
+
+func remarks(problems []taskdef.Problem) list {
+	return mapped(problems, func(p taskdef.Problem) item { return item{body: join(": ", place(p.Position), p.Message)} })
+}
+
+func nextSteps(r Report) section {
+	var advice, commands []string
+	if r.Migration != nil && r.Migration.Problem != nil {
+		advice = append(advice, r.Migration.Problem.Advice)
+	}
+	for _, s := range r.Services {
+		if red(s) {
+			advice = append(advice, mapped(s.Problems, func(p Problem) string { return p.Advice })...)
+		}
+		if !r.Verdict.Green() {
+			commands = append(commands, s.RollbackCommand)
+		}
+	}
+	advice = distinct(append(advice, r.Advice))
+	steps := section{title: "What to do", blocks: []block{list(mapped(advice, func(a string) item { return item{body: a} }))}}
+	if len(advice) == 1 {
+		steps.blocks = []block{paragraph(advice[0])}
+	}
+	if commands = distinct(commands); len(commands) > 0 {
+		steps.blocks = append(steps.blocks, paragraph("To roll back:"), command(strings.Join(commands, "\n")))
+	}
+	return steps
+}
+
+func red(s Service) bool { return s.Verdict != "" && !s.Verdict.Green() }
+
+// watched reports whether the service's counts come from looking at its deployment.
+func watched(s Service) bool {
+	return !slices.Contains([]rollout.Verdict{"", rollout.Invalid, rollout.Planned, rollout.Started}, s.Verdict) &&
+		s.Desired+s.Healthy > 0
+}
+
+func overview(r Report) section {
+	if len(r.Services) < 2 {
+		return section{}
+	}
+	services := slices.Clone(r.Services)
+	slices.SortStableFunc(services, func(a, b Service) int {
+		switch {
+		case a.Verdict.WorseThan(b.Verdict):
+			return -1
+		case b.Verdict.WorseThan(a.Verdict):
+			return 1
+		}
+		return 0
+	})
+	return section{title: "Services", blocks: []block{table{
+		columns: []column{{"Service", true}, {"Verdict", false}, {"Revision", true}, {"Healthy", false}, {"Time", false}, {"Why", false}},
+		rows: mapped(services, func(s Service) []string {
+			verdict, healthy, took, why := verdictAndCause(s.Verdict, s.Cause), "", "", ""
+			if s.Verdict == "" {
+				verdict = "not updated"
+			}
+			if watched(s) {
+				healthy, took = fmt.Sprintf("%d/%d", s.Healthy, s.Desired), Duration(s.Duration)
+			}
+			if red(s) {
+				why = s.Message
+			}
+			return []string{serviceName(s), verdict, revisions(s), healthy, took, why}
+		}),
+	}}}
+}
+
+func checks(r Report, findings []Finding) section {
+	s := section{title: "Skipped checks", fold: foldInMarkdown}
+	var items list
+	for _, status := range []preflight.Status{preflight.Blocked, preflight.Warning, preflight.Skipped} {
+		for _, f := range findings {
+			if f.Status != status {
+				continue
+			}
+			if status != preflight.Skipped {
+				s = section{title: "Checks"}
+			}
+			items = append(items, item{tag: string(status) + " (" + f.Check + ")", body: join(": ", place(f.Position), f.Message), note: f.Advice})
+		}
+	}
+	if planning(r) {
+		s = section{title: "Checks"}
+		var passed []string
+		for _, f := range findings {
+			unsettled := func(other Finding) bool { return other.Check == f.Check && other.Status != preflight.Passed }
+			if !slices.ContainsFunc(findings, unsettled) {
+				passed = append(passed, f.Check)
+			}
+		}
+		if len(passed) > 0 {
+			items = append(items, item{tag: "passed", body: strings.Join(distinct(passed), ", ")})
+		}
+	}
+	s.blocks = []block{items}
+	return s
+}
+
+func planning(r Report) bool { return r.Mode == "plan" }
+
+func writes(r Report) section {
+	switch {
+	case r.Verdict.Green():
+		return section{}
+	case r.Verdict == rollout.Invalid && len(r.Writes) == 0 && !strings.Contains(strings.ToLower(r.Message), "nothing was changed"):
+		return section{blocks: []block{paragraph("Nothing was changed in AWS.")}}
+	}
+	return section{title: "What this run did in AWS", blocks: []block{list(mapped(r.Writes, func(w string) item { return item{body: w} }))}}
+}
+
+func serviceDifference(r Report, s Service) section {
+	switch {
+	case !planning(r) || len(s.Changes) > 0:
+		return difference(r, s.Changes)
+	case s.Uncompared != "":
+		return section{title: "What would change", blocks: []block{paragraph("Not compared: " + s.Uncompared)}}
+	case r.Verdict == rollout.Planned:
+		return section{title: "What would change", blocks: []block{paragraph("Nothing in the task definition.")}}
+	}
+	return section{}
+}
+
+func difference(r Report, changes []taskdef.Change) section {
+	s := section{title: "What changed", blocks: []block{table{
+		columns: []column{{"Container", true}, {"Field", true}, {"Change", false}, {"From", true}, {"To", true}},
+		rows:    mapped(changes, func(c taskdef.Change) []string { return []string{c.Container, c.Field, c.Kind, c.From, c.To} }),
+	}}}
+	switch {
+	case planning(r) || r.Verdict == rollout.Invalid:
+		s.title = "What would change"
+	case r.Verdict.Green():
+		s.title, s.fold = fmt.Sprintf("What changed (%s)", count(len(changes), "field")), foldEverywhere
+	}
+	return s
+}

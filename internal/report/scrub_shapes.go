@@ -1,0 +1,79 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// shape recognises a credential. The pattern's last group is the part to hide, or all of it if it has none.
+type shape struct {
+	pattern *regexp.Regexp
+	// real, if set, tells a credential from prose that looks like one.
+	real func(string) bool
+}
+
+const (
+	passwordKey = `(?:passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd)`
+	secretKey   = `(?:` + passwordKey + `|secret|token|signature|credentials?|(?:api|access|secret|private|account|signing|encryption)[_.-]?key(?:[_-]?base)?)`
+	// keyStart keeps the tail of an ARN or a path from being taken for a key.
+	keyStart = `(?:^|[^\w/:.-])[\w.-]*`
+	quoted   = `"(?:[^"\\\n]|\\.)+"?|'[^'\n]+'?`
+	keyLabel = `[A-Z ]*PRIVATE KEY[A-Z ]*-----`
+)
+
+var shapes = []shape{
+	{pattern: regexp.MustCompile(`(?s)-----BEGIN` + keyLabel + `.*?(?:-----END` + keyLabel + `|$)`)},
+	// The end of a log may begin within a key, and progress comes a line at a time.
+	{pattern: regexp.MustCompile(`(?m)(?:^[A-Za-z0-9+/=]+\n)+-----END` + keyLabel)},
+	{regexp.MustCompile(`(?m)^[A-Za-z0-9+/]{64,76}$`), random},
+	{pattern: regexp.MustCompile(`(?:AKIA|ASIA)[A-Z0-9]{16}`)},
+	{regexp.MustCompile(`[A-Za-z0-9+/]{40,}`), func(s string) bool { return len(s) == 40 && random(s) }},
+	{pattern: regexp.MustCompile(`(?:IQoJb3JpZ2lu|F[A-Za-z]oGZXIvYXdz|FQoDYXdz)[A-Za-z0-9+/=%]{20,}`)},
+	{pattern: regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)},
+	{pattern: regexp.MustCompile(`gh[pousr]_[\w.-]{19,}\w|github_pat_\w{20,}|gl(?:pat|dt|rt|cbt|ptt|oas|ft|agent)-[\w.-]{19,}[\w-]`)},
+	{pattern: regexp.MustCompile(`xox[abprs]-[\w-]{10,}|[rs]k_live_\w{16,}`)},
+	{pattern: regexp.MustCompile(`(?i)authorization["']?[:=] *["'\[]*(?:bearer|basic|token) +([^\s"',\]]+)`)},
+	{regexp.MustCompile(`(?i)\b(?:bearer|basic) +([\w.~+/-]{7,}[\w+/]=*)`), func(s string) bool { return hasDigit(s) || random(s) || strings.HasSuffix(s, "=") }},
+	{pattern: regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`)},
+	{regexp.MustCompile(`(?i)` + secretKey + `(?:=|\\?["'] *(?::|=>) *| = )(` + quoted + `|\\"[^"\n]+"|[^\s&;,"'{\[][^\s&"']*)`), literal},
+	// After a bare colon most words are prose, as in "invalid token: expired".
+	{regexp.MustCompile(`(?i)` + keyStart + secretKey + `: +(` + quoted + `|\S{8,})`), func(s string) bool { return literal(s) && hasDigit(s) }},
+	{regexp.MustCompile(`(?im)` + keyStart + passwordKey + `: +(` + quoted + `|\S+$)`), literal},
+}
+
+func credentialShapes(text string) []span {
+	var found []span
+	for _, s := range shapes {
+		for _, at := range s.pattern.FindAllStringSubmatchIndex(text, -1) {
+			start, end := at[len(at)-2], at[len(at)-1]
+			if s.real == nil || s.real(text[start:end]) {
+				found = append(found, span{start, end, redacted})
+			}
+		}
+	}
+	return found
+}
+
+// literal reports whether a key's value is the secret itself, and not a pointer to it or its absence.
+func literal(value string) bool {
+	value = strings.Trim(value, `\"',}`)
+	return !strings.HasPrefix(value, "arn:") && !strings.HasPrefix(value, "${") &&
+		!slices.Contains([]string{"", "null", "true", "false", "undefined", redacted}, value)
+}
+
+func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+
+// random tells generated text from a word, a path or a digest by its even mix of capitals and small letters.
+func random(s string) bool {
+	upper, lower := 0, 0
+	for _, r := range s {
+		switch {
+		case 'A' <= r && r <= 'Z':
+			upper++
+		case 'a' <= r && r <= 'z':
+			lower++
+		}
+	}
+	return min(upper, lower)*6 > len(s)
+}

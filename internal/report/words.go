@@ -1,0 +1,143 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/taskdef"
+)
+
+// Headline is the verdict, its cause and its reason on one line that is safe to print.
+func Headline(r Report) string { return Line(sentence(r.Verdict, r.Cause, r.Message)) }
+
+func sentence(verdict rollout.Verdict, name cause.Name, message string) string {
+	return join(": ", verdictAndCause(verdict, name), message)
+}
+
+func verdictAndCause(verdict rollout.Verdict, name cause.Name) string {
+	if name == cause.None {
+		return string(verdict)
+	}
+	return fmt.Sprintf("%s (%s)", verdict, name)
+}
+
+// Duration writes a length of time for prose: 0.4s, 45s, 2m 05s, 30m, 1h 02m.
+func Duration(d time.Duration) string {
+	if tenths := max(d, 0).Round(100 * time.Millisecond); tenths < time.Second {
+		return fmt.Sprintf("%gs", tenths.Seconds())
+	}
+	total := wholeSeconds(d)
+	hours, minutes, seconds := total/3600, total/60%60, total%60
+	switch {
+	case hours > 0 && minutes > 0:
+		return fmt.Sprintf("%dh %02dm", hours, minutes)
+	case hours > 0:
+		return fmt.Sprintf("%dh", hours)
+	case minutes > 0 && seconds > 0:
+		return fmt.Sprintf("%dm %02ds", minutes, seconds)
+	case minutes > 0:
+		return fmt.Sprintf("%dm", minutes)
+	default:
+		return fmt.Sprintf("%ds", seconds)
+	}
+}
+
+func wholeSeconds(d time.Duration) int64 { return int64(max(d, 0).Round(time.Second) / time.Second) }
+
+// ShortARN is the name that people know a resource by, such as web:7. Anything but an ARN is returned as it is.
+func ShortARN(arn string) string {
+	parts := strings.SplitN(arn, ":", 6)
+	if len(parts) < 6 || parts[0] != "arn" {
+		return arn
+	}
+	path := strings.Split(parts[5], "/")
+	if path[0] == "targetgroup" && len(path) > 1 {
+		return path[1]
+	}
+	return path[len(path)-1]
+}
+
+// shortTask is enough of a task's id to tell it from the others.
+func shortTask(id string) string {
+	runes := []rune(ShortARN(id))
+	return string(runes[:min(len(runes), 8)])
+}
+
+func place(p taskdef.Position) string {
+	if p.File == "" || p.Line <= 0 {
+		return p.File
+	}
+	return p.File + ":" + strconv.Itoa(p.Line)
+}
+
+func exitCode(code *int32) string {
+	if code == nil {
+		return ""
+	}
+	return strconv.Itoa(int(*code))
+}
+
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// join leaves out the parts that are empty.
+func join(separator string, parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, separator)
+}
+
+// labelled is the value after its label, or nothing without a value.
+func labelled(label, value string) string {
+	if value == "" {
+		return ""
+	}
+	return label + " " + value
+}
+
+// asSentence closes a clause so that another sentence can follow it.
+func asSentence(clause string) string {
+	clause = strings.TrimSpace(clause)
+	if clause == "" || strings.ContainsAny(clause[len(clause)-1:], ".!?") {
+		return clause
+	}
+	return clause + "."
+}
+
+func distinct[T comparable](values []T) []T {
+	var zero T
+	seen := map[T]bool{zero: true}
+	var kept []T
+	for _, v := range values {
+		if !seen[v] {
+			seen[v] = true
+			kept = append(kept, v)
+		}
+	}
+	return kept
+}
+
+func last[T any](values []T, n int) []T { return values[max(0, len(values)-n):] }
+
+// mapped never returns nil, which JSON would write as null.
+func mapped[From, To any](values []From, convert func(From) To) []To {
+	converted := make([]To, len(values))
+	for i, v := range values {
+		converted[i] = convert(v)
+	}
+	return converted
+}
+
+func serviceName(s Service) string { return ShortARN(s.Name) }
