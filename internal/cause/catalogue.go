@@ -77,5 +77,10 @@ func anySign(signs []sign, text prose) bool {
 }
 
 func (e entry) finding(words string) Finding {
-	return Finding{Cause: e.cause, Class: e.class, Kind: e.kind, Subject: subjectOf(e.subject, words), Words: words}
+	f := Finding{Cause: e.cause, Class: e.class, Kind: e.kind, Subject: subjectOf(e.subject, words), Words: words}
+	// What could not be looked at is not known to be missing.
+	if f.Class == Hopeless && denied.in(proseOf(words)) {
+		f.Class = Crash
+	}
+	return f
 }

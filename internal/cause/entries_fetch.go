@@ -52,7 +52,7 @@ var networkEntries = []entry{
 				"no such host", "no route to host", "network is unreachable", "connection reset", "connection timed out",
 				"Client.Timeout", "RequestCanceled")},
 		},
-		sentence: "the task could not reach an endpoint{subject} that it needs in order to start",
+		sentence: "the task could not reach the endpoint{subject} that it needs in order to start",
 		advice: "Give the task's subnets a way out: a NAT gateway, a public IP in a public subnet, or VPC endpoints for " +
 			"ECR, S3, CloudWatch Logs and your secrets. Its security group must allow outbound port 443.",
 	},
@@ -138,7 +138,7 @@ var secretEntries = []entry{
 			{anyOf("did not contain json key")},
 			{readingSecret, anyOf("invalid character", "cannot unmarshal", "unexpected end of JSON")},
 		},
-		sentence: "valueFrom asks for a JSON key that the secret{subject} does not hold",
+		sentence: "the secret{subject} does not hold the JSON key that valueFrom asks for",
 		advice:   "Store the secret as a JSON object with that key, or drop the key from valueFrom to pass the whole value.",
 	},
 	{

@@ -77,7 +77,7 @@ func subjectOf(pattern *regexp.Regexp, message string) string {
 	for i := 1; i < len(groups); i++ {
 		cutShort := strings.HasSuffix(groups[i], "...") || strings.HasSuffix(groups[i], "…")
 		if groups[i] != "" && !cutShort {
-			return strings.Trim(groups[i], punctuation+"’")
+			return strings.Trim(groups[i], `.,:;()[]"'\‘’“”`)
 		}
 	}
 	return ""

@@ -74,7 +74,7 @@ func (s Stop) fromReasons(containers []Container) (Finding, bool) {
 		f := e.finding(s.words(speakers[i]))
 		f.Container = speakers[i].Name
 		if f.Cause == ContainerHealth {
-			f.Container = firstName(containers, unhealthy)
+			f.Container = cmp.Or(f.Container, firstName(containers, unhealthy))
 		}
 		if len(s.Containers) == 1 {
 			f.Container = s.Containers[0].Name

@@ -81,11 +81,11 @@ func architectureOf(f Facts, c taskdef.Container, image Fact[Image]) Finding {
 
 // hostArchitectures says where the task may run, and whether no other kind of host can turn up.
 func hostArchitectures(f Facts) (hosts Fact[[]string], fixed bool) {
-	declared := f.Spec.Value.Architecture
+	// X86_64 is also what a definition without runtimePlatform reads as, and on EC2 that runs on any instance.
 	switch {
-	case strings.EqualFold(declared, "ARM64"):
+	case strings.EqualFold(f.Spec.Value.Architecture, "ARM64"):
 		return Fact[[]string]{Value: []string{"arm64"}}, true
-	case strings.EqualFold(declared, "X86_64"), declared == "" && runsOnFargate(f):
+	case runsOnFargate(f):
 		return Fact[[]string]{Value: []string{"amd64"}}, true
 	case f.Fleet != nil && f.Fleet.Unread != "":
 		return Fact[[]string]{Unread: f.Fleet.Unread}, false
@@ -93,6 +93,6 @@ func hostArchitectures(f Facts) (hosts Fact[[]string], fixed bool) {
 		return Fact[[]string]{Value: slices.Compact(slices.Sorted(slices.Values(f.Fleet.Value.Architectures)))},
 			!f.Fleet.Value.ManagedScaling
 	default:
-		return Fact[[]string]{Unread: "neither runtimePlatform nor an instance gives one"}, false
+		return Fact[[]string]{Unread: "no instance is known"}, false
 	}
 }

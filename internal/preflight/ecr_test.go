@@ -1,0 +1,26 @@
+package preflight
+
+import "testing"
+
+func TestECRImage(t *testing.T) {
+	const account = "111122223333"
+	for ref, want := range map[string]ECRRef{
+		registry + "/web:v2":             {account, "eu-west-1", "web", "v2", ""},
+		registry + "/team/web":           {account, "eu-west-1", "team/web", "latest", ""},
+		registry + "/web@sha256:0a1b":    {account, "eu-west-1", "web", "", "sha256:0a1b"},
+		registry + "/web:V2@sha256:0a1b": {account, "eu-west-1", "web", "V2", "sha256:0a1b"},
+
+		account + ".dkr.ecr.cn-north-1.amazonaws.com.cn/web:1":      {account, "cn-north-1", "web", "1", ""},
+		account + ".dkr.ecr-fips.us-gov-west-1.amazonaws.com/web:1": {account, "us-gov-west-1", "web", "1", ""},
+		account + ".dkr-ecr.us-west-2.on.aws/web:1":                 {account, "us-west-2", "web", "1", ""},
+
+		"nginx:1":                        {},
+		"public.ecr.aws/nginx/nginx":     {},
+		registry + ".example.com/web:v2": {},
+		registry + "/web:":               {},
+	} {
+		if got, ok := ECRImage(ref); got != want || ok != (want != ECRRef{}) {
+			t.Errorf("%s: got %+v, %t; want %+v", ref, got, ok, want)
+		}
+	}
+}
