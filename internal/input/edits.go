@@ -29,8 +29,8 @@ func (r *reader) edits() taskdef.Edits {
 		DockerLabels:      r.pairs("docker-labels"),
 		TaskRole:          r.roleARN("task-role-arn"),
 		ExecutionRole:     r.roleARN("execution-role-arn"),
-		CPU:               r.matching("cpu", `[1-9]\d*|\d*\.?\d+ ?(?i:vcpu)`, "CPU units such as 512, or a number with a unit such as 0.5 vCPU"),
-		Memory:            r.matching("memory", `[1-9]\d*|\d*\.?\d+ ?(?i:gb)`, "a number of MiB such as 1024, or one with a unit such as 1 GB"),
+		CPU:               r.matching("cpu", `(?i)[1-9]\d*|\d*\.?\d+ *vcpus?`, "CPU units such as 512, or a number with a unit such as 0.5 vCPU"),
+		Memory:            r.matching("memory", `(?i)[1-9]\d* *(mi?b)?|\d*\.?\d+ *gi?b`, "a number of MiB such as 1024, or one with a unit such as 1 GB"),
 	}
 	edits.Image, edits.Images = r.images()
 	r.checkVariables(edits)

@@ -84,7 +84,7 @@ func TestMistakes(t *testing.T) {
 		{with{"command": `['a']`}, `command: it begins with [ but is not a JSON array`},
 		{with{"command": `[]`}, `command: it has no words`},
 		{with{"cpu": "0.5"}, `cpu: "0.5" is not allowed`},
-		{with{"memory": "512MB"}, `memory: "512MB" is not allowed`},
+		{with{"memory": "half"}, `memory: "half" is not allowed`},
 		{with{"env-files": ".env"}, `env-files: ".env" is not an S3 object's ARN`},
 		{with{"task-role-arn": "app"}, `task-role-arn: "app" is not allowed; use a role's ARN`},
 		{with{"environment-variables": "A=1\n\nB"}, `environment-variables: line 3 has no =`},

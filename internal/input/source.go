@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 func (r *reader) hasSource() bool {
@@ -52,7 +54,7 @@ func (r *reader) revision() string {
 		return arn
 	case family == "" || number == 0:
 		return family
-	case strings.Contains(shortName(family), ":"):
+	case strings.Contains(words.Name(family), ":"):
 		r.refuse("task-definition-revision", "%s is a second revision for %s; give the family's name alone",
 			r.shown("task-definition-revision"), quote(family))
 		return family

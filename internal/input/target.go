@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
+
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 const (
@@ -30,15 +31,13 @@ func placeOf(input, value string) place {
 	return p
 }
 
-func shortName(nameOrARN string) string { return nameOrARN[strings.LastIndex(nameOrARN, "/")+1:] }
-
 func (r *reader) target(region string, environ map[string]string) (cluster string, services []string) {
 	cluster = r.matching("cluster", `(`+ecsARN+`cluster/)?`+ecsName,
 		"a cluster's ARN, or its name (letters, digits, hyphens and underscores)")
 	services = r.services()
 
 	clusterPlace := placeOf("cluster", cluster)
-	clusterPlace.cluster = shortName(cluster)
+	clusterPlace.cluster = words.Name(cluster)
 	places := []place{regionPlace(region, environ), clusterPlace}
 	for _, service := range services {
 		p := placeOf("service", service)
@@ -56,7 +55,7 @@ func (r *reader) services() []string {
 		case !matches(`(`+ecsARN+`service/(`+ecsName+`/)?)?`+ecsName, service):
 			r.refuse("service", "%s is not allowed; use ARNs or names (letters, digits, hyphens and underscores), with commas or newlines between them", quote(service))
 		case findService(services, service) != "":
-			r.refuse("service", "%s is listed twice; list each service once", quote(shortName(service)))
+			r.refuse("service", "%s is listed twice; list each service once", quote(words.Name(service)))
 		default:
 			services = append(services, service)
 		}
@@ -66,7 +65,7 @@ func (r *reader) services() []string {
 
 // findService returns the entry that names the same service, whether by name or ARN, or "".
 func findService(services []string, wanted string) string {
-	if i := slices.IndexFunc(services, func(s string) bool { return shortName(s) == shortName(wanted) }); i >= 0 {
+	if i := slices.IndexFunc(services, func(s string) bool { return words.Name(s) == words.Name(wanted) }); i >= 0 {
 		return services[i]
 	}
 	return ""

@@ -1,0 +1,235 @@
+# Generated from internal/input by `go test ./internal/input -update`. Do not edit.
+name: ECS healthy deploy
+description: Deploy to Amazon ECS, pass only when the new tasks stay healthy, and say why when they do not.
+branding:
+  icon: activity
+  color: green
+
+# Defaults are applied by the program, so that it can tell a default from a choice.
+inputs:
+  # Essentials
+  cluster:
+    description: "The cluster's name or ARN. Default: the one in the service's ARN, or `default`."
+  service:
+    description: "Names or ARNs of services in one cluster. Without one, the task definition is only registered."
+  task-definition:
+    description: "A JSON or YAML task definition to register."
+  image:
+    description: "The image to set, or a `container=image` line for each of several containers."
+  container-name:
+    description: "The containers that `image` and the other edits apply to. Default: the only essential container."
+
+  # Mode and account
+  mode:
+    description: "What to do when no command is given: `deploy`, `watch`, `plan` or `rollback`. Default: `deploy`."
+  aws-region:
+    description: "The AWS region. Default: from the AWS SDK's usual settings."
+  role-to-assume:
+    description: "The ARN of a role to assume with the job's OIDC token. Its credentials are renewed during the run."
+  web-identity-token:
+    description: "The OIDC token for `role-to-assume`, such as an `id_tokens` value on GitLab. GitHub supplies its own."
+  max-retries:
+    description: "Attempts at each read within one poll. A poll that fails is tried again until the deadline. Default: `3`."
+
+  # Waiting
+  wait-until:
+    description: "What to wait for: `healthy`, `completed`, `started` (no wait), or a blue/green stage such as `BAKE_TIME`. Default: `healthy`."
+  timeout:
+    description: "The deadline for the whole run. Nothing resets it, and only a rollback may outlast it. Default: 30m plus the service's bake and traffic shift time."
+  stall-timeout:
+    description: "How long the rollout may go without another healthy task before it is `stuck`. Default: 10m plus the time that the health checks may take."
+  soak:
+    description: "How long each new task must stay healthy. May be `0s`. Default: `30s`."
+  max-failures:
+    description: "The number of crashed tasks at which the rollout is `flapping`. Default: 3, or more for a large service."
+  poll-interval:
+    description: "The time between readings. Default: `4s`."
+  wait-for-service-stability:
+    description: "From the official action: `true` is `wait-until: completed`, and `false` is `wait-until: started`."
+  wait-for-minutes:
+    description: "From the official action, in place of `timeout`: minutes for the service, and as many again for a migration. At most 360; 0 means 30."
+  wait-max-delay-seconds:
+    description: "From the official action: an upper limit on `poll-interval`, in seconds."
+
+  # Checks and gates
+  preflight:
+    description: "Check the task definition and the service before changing anything. Default: `true`."
+  strict:
+    description: "Let preflight's warnings block the deploy. Default: `false`."
+  verify-url:
+    description: "HTTP or HTTPS addresses that must answer once the tasks are healthy."
+  verify-status:
+    description: "The statuses to accept, such as `200`, `200-204` or `2xx`. Default: `200-299`."
+  verify-body:
+    description: "Text that each answer must contain, such as the new version."
+  verify-timeout:
+    description: "How long to keep trying `verify-url`. Default: `1m`."
+  alarms:
+    description: "CloudWatch alarms, metric or composite, that must stay quiet through the soak."
+
+  # Rollback
+  rollback:
+    description: "After a bad rollout, return to the revision that was serving. The job still fails. Default: `false`."
+  rollback-timeout:
+    description: "How long to watch that rollback. Default: `10m`."
+  rollback-on-cancel:
+    description: "Ask for a rollback when the job is cancelled. Default: `false`."
+  rollback-all:
+    description: "When one of several services fails, roll back the others too. Default: `false`."
+
+  # Watching
+  deployment-id:
+    description: "The deployment to judge, such as `ecs-svc/1234567890123456789`. For one service only. Default: the primary deployment."
+  appear-timeout:
+    description: "How long to wait for the service, and a deployment in progress, to appear. Default: `0s`."
+
+  # Reports
+  log-lines:
+    description: "How many of a failed container's last log lines to show. 0 shows none. Default: `30`."
+  report-json:
+    description: "Where to write the report as JSON."
+  report-junit:
+    description: "Where to write the report as JUnit XML."
+  report-markdown:
+    description: "Where to write the report as Markdown."
+  report-dotenv:
+    description: "Where to write the outputs as `ECS_DEPLOY_` variables, for GitLab."
+  comment:
+    description: "Whether to comment on the pull or merge request: `auto` (on its own events), `true` (also the one that a push merged) or `false`. Default: `auto`."
+  github-token:
+    description: "The token for pull request comments. Default: the job's token, in the action."
+    default: ${{ github.token }}
+  gitlab-token:
+    description: "The token for merge request notes."
+
+  # Other sources of the task definition
+  task-definition-arn:
+    description: "An existing revision, as an ARN or `family:revision`, to start from or roll back to. With no edits, nothing is registered."
+  task-definition-family:
+    description: "A family whose latest revision to start from."
+  task-definition-revision:
+    description: "The revision of `task-definition-family` to use instead of its latest."
+  base:
+    description: "What edits apply to when nothing else says: the revision that the service is `running`, or its family's `latest`. Default: `running`."
+  substitute:
+    description: "Fill each `${NAME}` in the file from the environment. Default: `false`."
+  keep-null-value-keys:
+    description: "Keys of the file whose empty values are to be kept."
+
+  # Edits to the task definition
+  environment-variables:
+    description: "Variables to add or replace."
+  secrets:
+    description: "Secrets to add or replace, as `NAME=valueFrom`."
+  remove-environment-variables:
+    description: "Names of variables to remove."
+  remove-secrets:
+    description: "Names of secrets to remove."
+  env-files:
+    description: "S3 ARNs of environment files. They replace the container's list."
+  command:
+    description: "The container's command, as shell-quoted words or a JSON array."
+  cpu:
+    description: "The task's CPU, such as `512` or `0.5 vCPU`."
+  memory:
+    description: "The task's memory, such as `1024` or `1 GB`."
+  log-configuration-log-driver:
+    description: "The container's log driver, such as `awslogs`."
+  log-configuration-options:
+    description: "Log options to add or replace."
+  docker-labels:
+    description: "Docker labels to add or replace."
+  task-role-arn:
+    description: "The ARN of the task's role."
+  execution-role-arn:
+    description: "The ARN of the task's execution role."
+
+  # Service settings
+  force-new-deployment:
+    description: "Replace the tasks even if nothing has changed. Default: `false`."
+  desired-count:
+    description: "The number of tasks to run. Default: unchanged."
+  minimum-healthy-percent:
+    description: "The share of the desired count that must keep running during a rollout. Default: unchanged."
+  maximum-percent:
+    description: "The share of the desired count that may run during a rollout. Default: unchanged."
+  health-check-grace-period:
+    description: "How long ECS ignores a new task's failed checks, in whole seconds, such as `90s`. Default: unchanged."
+  enable-ecs-managed-tags:
+    description: "Whether ECS tags tasks with their cluster and service. Also applies to the migration task. Default: unchanged."
+  propagate-tags:
+    description: "Where tasks take their tags from: `SERVICE`, `TASK_DEFINITION` or `NONE`. Default: unchanged."
+  service-managed-ebs-volume-name:
+    description: "The task definition's volume that the service's EBS volume backs. Default: unchanged."
+  service-managed-ebs-volume:
+    description: "That volume's settings, as ECS's `managedEBSVolume` object. `roleArn` is required. Default: unchanged."
+
+  # Migration task
+  run-task:
+    description: "Run one task of the new revision, such as a database migration, before any service is updated. Default: `false`."
+  wait-for-task-stopped:
+    description: "Wait for the task, and leave the service untouched if it fails. Default: `true`."
+  run-task-container-overrides:
+    description: "An array of ECS's `containerOverrides`, such as a `name` with the `command` to run."
+  run-task-service:
+    description: "Which of several services lends the task its definition and network. Default: the only service."
+  run-task-subnets:
+    description: "The task's subnets. Default: the service's."
+  run-task-security-groups:
+    description: "The task's security groups. Default: the service's."
+  run-task-assign-public-IP:
+    description: "Whether the task has a public address: `ENABLED` or `DISABLED`. Default: the service's."
+  run-task-launch-type:
+    description: "The task's launch type, such as `FARGATE` or `EC2`. Default: the service's, or `FARGATE` with no service."
+  run-task-capacity-provider-strategy:
+    description: "An array of `capacityProvider`, `weight` and `base` objects. It wins over the launch type. Default: the service's."
+  run-task-started-by:
+    description: "The task's `startedBy` label. Default: `GitHub-Actions`."
+  run-task-tags:
+    description: "The task's tags, as an array of `key` and `value` objects."
+  run-task-managed-ebs-volume-name:
+    description: "The task definition's volume that the task's EBS volume backs."
+  run-task-managed-ebs-volume:
+    description: "That volume's settings, as ECS's `managedEBSVolume` object. `roleArn` is required."
+
+  # CodeDeploy
+  codedeploy-appspec:
+    description: "The AppSpec, in YAML or JSON. If the default file does not exist, one is made from the service. Default: `appspec.yaml`."
+  codedeploy-application:
+    description: "The CodeDeploy application. Default: `AppECS-CLUSTER-SERVICE`."
+  codedeploy-deployment-group:
+    description: "The deployment group. Default: `DgpECS-CLUSTER-SERVICE`."
+  codedeploy-deployment-description:
+    description: "The deployment's description, cut to 512 characters."
+  codedeploy-deployment-config:
+    description: "The name of the deployment configuration. Default: the group's."
+
+outputs:
+  verdict:
+    description: "How the run ended: invalid, error, cancelled, superseded, rolled-back, failed, flapping, stuck, unknown, deadline, idle, healthy, started, registered, planned."
+  cause:
+    description: "The name of what went wrong, such as container-health. Empty when there is none."
+  message:
+    description: "The reason for the verdict, in one sentence. It can quote AWS, so pass it to scripts through env."
+  task-definition-arn:
+    description: "The revision that was deployed or registered."
+  task-definition-revision:
+    description: "The same revision as family:revision, which survives a masked account id."
+  previous-task-definition-arn:
+    description: "The revision that the service ran before."
+  deployment-id:
+    description: "The id of the ECS deployment that was judged."
+  codedeploy-deployment-id:
+    description: "The id of the CodeDeploy deployment, for a service that CodeDeploy controls."
+  run-task-arn:
+    description: "A JSON array with the ARN of the task that run-task started. Empty when none was."
+  rollback-status:
+    description: "How the rollback went: none, skipped, requested, succeeded or failed."
+  duration-seconds:
+    description: "How long the run took, in whole seconds."
+  services:
+    description: "A JSON array with each service's name and its own values of these outputs."
+
+runs:
+  using: docker
+  image: Dockerfile
