@@ -23,6 +23,7 @@ type cleaner struct {
 // clean rewrites n in place and reports whether it stays.
 func (c cleaner) clean(n *node, f field) bool {
 	switch {
+	case n.refused:
 	case n.isEmpty():
 		return c.cleanEmpty(n, f)
 	case f.isStructure() && n.kind == kindObject:
@@ -31,7 +32,6 @@ func (c cleaner) clean(n *node, f field) bool {
 		c.cleanMap(n, f)
 	case f.isList() && n.kind == kindList:
 		c.cleanList(n, f)
-	case f.is(smithy.ShapeTypeDocument):
 	case n.isScalar() && !f.isStructure() && !f.isMap() && !f.isList():
 		c.cleanScalar(n, f)
 	default:
@@ -128,7 +128,11 @@ func (c cleaner) keepUnknown(n *node, parent field) bool {
 	if parent.path != "" {
 		where = " in " + parent.label()
 	}
-	if name := nearest(n.key.shown(), parent.memberNames()); name != "" {
+	if parent.parent == nil && parent.child(word{actual: containersKey}).element(0).memberName(n.key.actual) != "" {
+		hint = "; it belongs in a container"
+	} else if parent.shape() == "ContainerDefinition" && taskField().memberName(n.key.actual) != "" {
+		hint = "; it belongs at the top level"
+	} else if name := nearest(n.key.shown(), parent.memberNames()); name != "" {
 		hint = fmt.Sprintf("; did you mean %q?", name)
 	}
 	c.warnings.addf(n.pos, "unknown key %s%s is sent to ECS as it is%s", quote(n.key.shown()), where, hint)
@@ -182,16 +186,31 @@ func (c cleaner) cleanScalar(n *node, f field) {
 }
 
 func (c cleaner) cleanText(n *node, f field) {
+	if whole, ok := parseInteger(n.text()); ok && n.kind == kindNumber && (f.path == "cpu" || f.path == "memory") {
+		n.value.actual = whole
+	}
 	n.kind = kindText
 	if f.isFreeText() {
 		return
 	}
-	if whole, ok := parseInteger(n.text()); ok && (f.path == "cpu" || f.path == "memory") {
-		n.value.actual = whole
+	if f.isIdentifier() {
+		n.value.actual = strings.TrimSpace(n.text())
 	}
 	if found := placeholderIn(n.value); found != "" {
 		n.unfilled = f.label() + ": " + describePlaceholder(found)
+	} else if f.is(smithy.ShapeTypeEnum) && !n.isEmpty() {
+		c.cleanEnum(n, f)
 	}
+}
+
+// cleanEnum corrects the case of a known value. Another may be newer than the SDK, so ECS gets to judge it.
+func (c cleaner) cleanEnum(n *node, f field) {
+	known := enumValues(f.shape())
+	if i := slices.IndexFunc(known, func(value string) bool { return strings.EqualFold(value, n.text()) }); i >= 0 {
+		n.value.actual = known[i]
+		return
+	}
+	c.warnings.addf(n.pos, "%s: unknown value %s is sent to ECS as it is; the known ones are %s", f.label(), quote(n.shown()), strings.Join(known, ", "))
 }
 
 func (c cleaner) wrongShape(n *node, f field) {

@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
 )
 
 var (
@@ -68,10 +66,7 @@ func (e Edits) checkPairs(mistakes *problems) {
 
 // logDrivers are the SDK's, and logentries, which the official render action still takes.
 func logDrivers() []string {
-	drivers := []string{"logentries"}
-	for _, driver := range types.LogDriver("").Values() {
-		drivers = append(drivers, string(driver))
-	}
+	drivers := append(enumValues("LogDriver"), "logentries")
 	slices.Sort(drivers)
 	return drivers
 }

@@ -102,6 +102,12 @@ func (f field) isFreeText() bool {
 	return f.isArguments() || f.name == "value" && f.parent.name == "environment" || f.name == "attestationPolicy"
 }
 
+// isIdentifier is true where spaces around the value can only be a slip, or the newline of a YAML block.
+func (f field) isIdentifier() bool {
+	return f.is(smithy.ShapeTypeEnum) || strings.HasSuffix(f.name, "Arn") ||
+		slices.Contains([]string{"family", "image", "valueFrom", "cpu", "memory"}, f.name)
+}
+
 // expected describes what belongs in the field.
 func (f field) expected() string {
 	switch {

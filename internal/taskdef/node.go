@@ -45,6 +45,8 @@ type node struct {
 	pos   Position
 	// unfilled describes a placeholder in the value. It becomes a mistake unless an edit replaces the node.
 	unfilled string
+	// refused marks a value whose substitution failed, so that it is not reported a second time.
+	refused bool
 }
 
 func newScalar(k kind, key, value string) *node {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/aws/smithy-go"
 )
@@ -35,7 +34,7 @@ func normalise(n *node, f field) {
 		n.removeIf(func(kid *node) bool {
 			member := f.child(kid.key)
 			normalise(kid, member)
-			return !f.isMap() && (kid.isEmpty() || strings.EqualFold(kid.text(), member.assumed()) && kid.isScalar())
+			return !f.isMap() && (kid.isEmpty() || kid.isScalar() && kid.text() == member.assumed())
 		})
 		return
 	}

@@ -41,10 +41,7 @@ func Parse(data []byte, opts Options) (def *Definition, warnings []Problem, err 
 		// Two keys may have become one.
 		checkKeys(def.root, &mistakes)
 	}
-	// Cleaning would report every placeholder that could not be filled a second time.
-	if !opts.Substitute || len(mistakes) == 0 {
-		cleaner{opts.KeepEmpty, &mistakes, &warned}.clean(def.root, taskField())
-	}
+	cleaner{opts.KeepEmpty, &mistakes, &warned}.clean(def.root, taskField())
 	if err := mistakes.err(); err != nil {
 		return nil, warned.byLine(), err
 	}

@@ -61,24 +61,27 @@ func newFiller(opts Options, mistakes, warnings *problems) *filler {
 }
 
 func (f *filler) fill(n *node) {
-	n.key, n.value = f.fillWord(n.key, n.pos), f.fillWord(n.value, n.pos)
+	n.key, _ = f.fillWord(n.key, n.pos)
+	n.value, n.refused = f.fillWord(n.value, n.pos)
 }
 
-func (f *filler) fillWord(w word, at Position) word {
+func (f *filler) fillWord(w word, at Position) (filled word, refused bool) {
 	text := variablePattern.ReplaceAllStringFunc(w.actual, func(placeholder string) string {
 		if strings.HasPrefix(placeholder, "$$") {
 			return placeholder[1:]
 		}
-		return f.lookUp(placeholder, at)
+		value, ok := f.lookUp(placeholder, at)
+		refused = refused || !ok
+		return value
 	})
 	if text == w.actual {
-		return w
+		return w, refused
 	}
-	return word{actual: text, template: w.actual}
+	return word{actual: text, template: w.actual}, refused
 }
 
 // lookUp returns the placeholder itself when it may not be filled.
-func (f *filler) lookUp(placeholder string, at Position) string {
+func (f *filler) lookUp(placeholder string, at Position) (value string, ok bool) {
 	name := placeholder[len("${") : len(placeholder)-len("}")]
 	value, isSet := f.environ[name]
 	f.bytes += len(value)
@@ -94,14 +97,14 @@ func (f *filler) lookUp(placeholder string, at Position) string {
 		f.mistakes.addf(at, "%s cannot be filled: the variable %s is not set; set it, or write $%[1]s to leave the text for the container", placeholder, name)
 	case value == "":
 		f.warnings.addf(at, "%s was filled with nothing: the variable %s is set but empty", placeholder, name)
-		return ""
+		return "", true
 	default:
 		if pair := (Pair{placeholder, value}); !slices.Contains(f.filled, pair) {
 			f.filled = append(f.filled, pair)
 		}
-		return value
+		return value, true
 	}
-	return placeholder
+	return placeholder, false
 }
 
 func (f *filler) holdsSecret(value string) bool {

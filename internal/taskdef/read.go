@@ -37,6 +37,9 @@ func read(data []byte, file string, bareVariables bool) (*node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if strings.HasPrefix(strings.TrimSpace(text), "```") {
+		return nil, refuse(Position{file, lineAt(text, strings.Index(text, "```"))}, "the file is wrapped in a Markdown code fence; remove the ``` lines")
+	}
 	if meantAsJSON(text) {
 		return readJSON(text, file, bareVariables)
 	}

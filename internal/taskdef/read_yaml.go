@@ -13,6 +13,8 @@ import (
 var (
 	yamlError     = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	// misplacedNoBreakSpace finds one in the indentation or just after a key.
+	misplacedNoBreakSpace = regexp.MustCompile(`(?m)^[ -]*(?:[\w-]+:)?\x{a0}`)
 )
 
 func readYAML(text, file string) (*node, error) {
@@ -50,6 +52,10 @@ func yamlSyntaxError(text, file string, err error) error {
 	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
 		at.Line = lineAt(text, max(strings.Index(text, "*"+anchor[1]), 0))
 		return refuse(at, "invalid YAML: a value that starts with * is an alias, and this one has no anchor; quote it if it is text")
+	}
+	if span := misplacedNoBreakSpace.FindStringIndex(text); span != nil {
+		at.Line = lineAt(text, span[0])
+		return refuse(at, "invalid YAML: this line has a no-break space (U+00A0), as text pasted from a web page often does; type a plain space")
 	}
 	source := lineText(text, at.Line)
 	if found := placeholderPattern.FindString(source); strings.HasPrefix(found, "{{") {
