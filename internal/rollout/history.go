@@ -1,0 +1,169 @@
+package rollout
+
+import (
+	"slices"
+	"time"
+
+	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+// longestLoop is the longest life of a task whose crash, before we joined, can be a turn of a loop.
+// Without it, one crash of a month-old task would hold back a verdict for a month.
+const longestLoop = 2 * time.Hour
+
+// history is what happened to a deployment before we joined it.
+type history struct {
+	read bool
+	// restarts are crashes that only the events still show.
+	restarts []*tracked
+	// survivors stand in for the live tasks when those cannot be read.
+	survivors []*tracked
+	// outlived is set for good once the current tasks have outlived the earlier crashes.
+	outlived bool
+	// wait is how much longer they have to run for that.
+	wait time.Duration
+}
+
+// pastStart is a task that an event says was started.
+type pastStart struct {
+	id      string
+	at      time.Time
+	routine bool
+	finding cause.Finding
+}
+
+// pastStarts lists the tasks started for d, with what later events say of their end.
+func pastStarts(events []Event, d Deployment) []*pastStart {
+	var starts []*pastStart
+	var lastUnhealthy Event
+	byID := map[string]*pastStart{}
+	for _, e := range events {
+		finding, troubled := cause.OfEvent(e.Message)
+		switch {
+		case e.At.Before(d.Created):
+		case e.RollsBack():
+			// The tasks until now were the failed deployment's.
+			starts = nil
+		case e.number(startedEvent) > 0:
+			for _, id := range e.tasks() {
+				byID[id] = &pastStart{id: id, at: e.At}
+				starts = append(starts, byID[id])
+			}
+		case e.number(stoppedEvent) > 0:
+			markStopped(e, lastUnhealthy, byID)
+		case e.number(abandonedEvent) > 0:
+			for _, start := range starts[max(len(starts)-e.number(abandonedEvent), 0):] {
+				start.routine = true
+			}
+		case !troubled:
+		case len(e.tasks()) > 0:
+			if start := byID[e.tasks()[0]]; start != nil {
+				start.finding = finding
+			}
+		case isHealthCause(finding.Cause):
+			lastUnhealthy = e
+		case len(starts) > 0:
+			starts[len(starts)-1].finding = finding
+		}
+	}
+	return starts
+}
+
+// markStopped tells scale-in from a kill. A balancer's complaint may name no task; the stop then follows at once.
+func markStopped(e, lastUnhealthy Event, byID map[string]*pastStart) {
+	for _, id := range e.tasks() {
+		start := byID[id]
+		switch {
+		case start == nil || isHealthCause(start.finding.Cause):
+		case lastUnhealthy.Message != "" && e.At.Sub(lastUnhealthy.At) < time.Minute:
+			start.finding, _ = cause.OfEvent(lastUnhealthy.Message)
+		default:
+			start.routine = true
+		}
+	}
+}
+
+// readHistory finds the restarts that are too old for the task list: tasks that were started, are gone, and were replaced.
+func (j *Judge) readHistory(awsNow time.Time) {
+	j.history.read = true
+	starts := slices.DeleteFunc(pastStarts(j.service.Events, j.ours), func(s *pastStart) bool { return s.routine })
+	known := map[string]*tracked{}
+	for _, t := range j.tasks.byARN {
+		known[t.id] = t
+	}
+	starts = slices.DeleteFunc(starts, func(s *pastStart) bool { return known[s.id] != nil && known[s.id].StartedBy != j.id })
+	alive := j.live
+	if j.narrow {
+		for _, start := range starts[max(len(starts)-j.ours.Running-j.ours.Pending, 0):] {
+			known[start.id] = &tracked{
+				Task: Task{Created: start.at}, running: true, runningSince: j.watch.ended - max(awsNow.Sub(start.at), 0),
+			}
+			j.history.survivors = append(j.history.survivors, known[start.id])
+		}
+		alive = j.history.survivors
+	}
+	for i, start := range starts {
+		// Places are refilled in turn, except those held by tasks that outlasted this one.
+		places := max(j.service.Desired-count(alive, func(t *tracked) bool { return t.Created.Before(start.at) }), 1)
+		unexplained := start.finding.Cause == cause.None
+		if known[start.id] != nil || i+places >= len(starts) || unexplained && j.service.Spot {
+			continue
+		}
+		if unexplained {
+			start.finding = cause.Finding{Cause: cause.Unrecognised, Class: cause.Crash}
+		}
+		if start.finding.Class == cause.Hopeless {
+			start.finding.Class = cause.Crash
+		}
+		j.history.restarts = append(j.history.restarts, &tracked{
+			Task: Task{ARN: start.id, Created: start.at, Started: start.at, Stopping: starts[i+places].at},
+			id:   start.id, firstSeen: 1, stop: &stop{finding: start.finding, ours: true, earlier: true},
+		})
+	}
+	j.tally.stale = true
+}
+
+// weighHistory decides whether the crashes from before we joined still count.
+func (j *Judge) weighHistory(now time.Time) {
+	earlier := j.tally.earlier
+	if j.history.outlived || len(earlier) == 0 {
+		return
+	}
+	var longest time.Duration
+	var last time.Time
+	for _, t := range earlier {
+		longest, last = max(longest, t.Life()), later(last, later(t.Created, t.Stopping))
+	}
+	age, filled := j.ageOfSuccessors(last)
+	j.history.wait = longest + j.rules.Soak - age
+	switch {
+	case filled && j.history.wait <= 0:
+		j.history.outlived = true
+	case filled && len(earlier) < leastCrashes && !j.tally.loopingWithEarlier && j.rules.MaxFailures == 0 && now.Add(j.history.wait).After(j.rules.Deadline):
+		j.history.outlived = true
+		j.warn("%s failed before this run, after up to %s. That is no loop so far, and the deadline is too near to see the replacement outlive it.",
+			words.Count(len(earlier), "task"), words.Duration(longest))
+	}
+}
+
+// ageOfSuccessors returns how long the youngest of the tasks that took over from the crashed ones has run.
+// Tasks added later, by scale-out for one, prove nothing either way.
+func (j *Judge) ageOfSuccessors(lastCrash time.Time) (age time.Duration, filled bool) {
+	live, places := j.live, len(j.live)
+	if j.narrow {
+		if j.counts.restarts() > 0 {
+			return 0, false
+		}
+		live, places = j.history.survivors, j.ours.Running
+	}
+	filled = places >= j.service.Desired
+	if next := slices.IndexFunc(live, func(t *tracked) bool { return !t.Created.Before(lastCrash) }); next >= 0 {
+		live, filled = live[:next+1], true
+	}
+	if len(live) == 0 || slices.ContainsFunc(live, func(t *tracked) bool { return !t.running }) {
+		return 0, false
+	}
+	youngest := slices.MaxFunc(live, func(a, b *tracked) int { return int(a.runningSince - b.runningSince) })
+	return j.watch.began - youngest.runningSince, filled
+}

@@ -1,0 +1,150 @@
+package rollout
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+// longestStaleRead is how long a reading may go on showing the service as it was before a write.
+const longestStaleRead = time.Minute
+
+// locate finds our deployment in a reading, and reports whether the reading shows it leading.
+func (j *Judge) locate(s Service, now time.Time) bool {
+	primary, _ := s.Primary()
+	switch {
+	case j.id == "":
+		if d, ok := s.find(j.subject.matches); ok {
+			_, known := j.subject.Before.Deployment(d.ID)
+			j.adopt(d, known)
+		}
+	case !s.ByCodeDeploy() && j.isNewer(primary) && primary.Revision == j.ours.Revision && !primary.RollingBack():
+		j.tell(Note, "A newer deployment of %s took over (%s); following that one.", j.revision(), primary.ID)
+		j.adopt(primary, false)
+	}
+	ours, listed := s.Deployment(j.id)
+	if listed {
+		j.ours, j.seen = ours, true
+		j.failed = j.failed || ours.Failed()
+	}
+	// A count-only update makes no deployment, so the old count is the only sign of a stale reading.
+	oldCount := j.subject.Desired != nil && s.Desired != *j.subject.Desired && s.Desired == j.subject.Before.Desired
+	if oldCount && now.Sub(j.firstReading) < longestStaleRead {
+		return false
+	}
+	if listed && (ours.Primary || s.ByCodeDeploy()) {
+		j.lastLed = now
+		return true
+	}
+	return false
+}
+
+func (s Subject) matches(d Deployment) bool {
+	if s.CodeDeployID != "" {
+		return d.ExternalID == s.CodeDeployID
+	}
+	return d.Primary && d.Revision == s.Deployment.Revision && !slices.Contains(s.Replaces, d.ID)
+}
+
+func (j *Judge) adopt(d Deployment, joined bool) {
+	j.id, j.ours, j.joined, j.failed = d.ID, d, joined, false
+	j.record, j.stage, j.completedAt = Record{}, -1, 0
+	j.stall = stall{since: j.watch.ended}
+	j.counts = newCounts(j.service, d.ID, joined)
+	for _, t := range j.tasks.ended {
+		if t.StartedBy == d.ID {
+			t.stop.ours, t.stop.earlier = true, joined
+			j.classify(t)
+		}
+	}
+}
+
+// isNewer reports whether d was started after ours.
+func (j *Judge) isNewer(d Deployment) bool {
+	if d.ID == "" || d.ID == j.id || slices.Contains(j.subject.Replaces, d.ID) {
+		return false
+	}
+	if j.id != "" && !d.Created.Equal(j.ours.Created) {
+		return d.Created.After(j.ours.Created)
+	}
+	if newest, ok := j.subject.Before.Newest(); ok && d.Created.Before(newest.Created) {
+		return false
+	}
+	_, known := j.subject.Before.Deployment(d.ID)
+	return !known
+}
+
+// judgeOwnership returns the verdict if our deployment has been replaced, undone or given up.
+func (j *Judge) judgeOwnership(now time.Time) *Outcome {
+	primary, _ := j.service.Primary()
+	_, listed := j.service.Deployment(j.id)
+	displaced := primary.ID != "" && primary.ID != j.id && !slices.Contains(j.subject.Replaces, primary.ID)
+	switch {
+	case j.isNewer(primary) && !j.restores(primary) && (!j.service.ByCodeDeploy() || j.id != ""):
+		return &Outcome{Verdict: Superseded, Headline: fmt.Sprintf("a newer deployment of %s (%s) took over from %s",
+			words.Name(primary.Revision), primary.ID, j.revision())}
+	case j.record.RolledBack(), displaced && j.id != "" && j.rollbackConfirmed(primary, listed, now):
+		headline := fmt.Sprintf("%s rolled %s back", j.controller(), j.revision())
+		if displaced {
+			headline += " to " + words.Name(primary.Revision)
+		}
+		return &Outcome{Verdict: RolledBack, Headline: headline, Finding: j.failureFinding()}
+	case j.failed && !displaced, j.record.failed():
+		return &Outcome{Verdict: Failed, Headline: fmt.Sprintf("%s gave up on %s", j.controller(), j.revision()), Finding: j.failureFinding()}
+	}
+	return nil
+}
+
+// restores tells a rollback that was given a new id from someone else's deployment.
+func (j *Judge) restores(primary Deployment) bool {
+	if j.id == "" {
+		return false
+	}
+	previous, _ := j.subject.Before.Serving(j.id)
+	gaveUp := j.failed || j.events.rolledBack || j.record.RolledBack()
+	return primary.RollingBack() || gaveUp && primary.Revision == previous.Revision
+}
+
+// rollbackConfirmed tells an older PRIMARY from a stale reading, by evidence that is newer than our deployment.
+func (j *Judge) rollbackConfirmed(primary Deployment, listed bool, now time.Time) bool {
+	longGone := j.seen && !listed && now.Sub(j.lastLed) >= longestStaleRead
+	if j.service.ByCodeDeploy() {
+		return longGone
+	}
+	before, _ := j.subject.Before.Deployment(primary.ID)
+	touchedSince := primary.Updated.After(j.ours.Created)
+	return j.failed || j.events.rolledBack || j.events.failed[j.id] != "" ||
+		primary.RollingBack() && (touchedSince || listed || j.seen && !before.RollingBack()) ||
+		(listed || touchedSince) && now.Sub(j.lastLed) >= longestStaleRead
+}
+
+// failureFinding explains why ECS or CodeDeploy gave up: its own reason if that names a cause, else our tasks' trouble.
+func (j *Judge) failureFinding() cause.Finding {
+	theirWords := cmp.Or(j.record.Reason, j.events.failed[j.id])
+	if j.ours.Failed() {
+		theirWords = cmp.Or(theirWords, j.ours.Reason)
+	}
+	if len(j.record.TriggeredAlarms) > 0 {
+		return cause.Finding{Cause: cause.Alarm, Class: cause.Crash, Subject: words.List(j.record.TriggeredAlarms), Words: theirWords}
+	}
+	for _, text := range []string{j.record.Reason, j.events.failed[j.id], j.ours.Reason} {
+		if finding, ok := cause.OfEvent(text); ok && finding.Cause != cause.Unrecognised {
+			return finding
+		}
+	}
+	return cmp.Or(j.events.rollout, commonest(j.tally.hopeless), j.crashFinding(), j.obstacle(),
+		cause.Finding{Cause: cause.Unrecognised, Class: cause.Crash, Words: theirWords})
+}
+
+func (j *Judge) controller() string {
+	if j.service.ByCodeDeploy() {
+		return "CodeDeploy"
+	}
+	return "ECS"
+}
+
+func (j *Judge) revision() string { return words.Name(j.ours.Revision) }
