@@ -8,6 +8,7 @@ import (
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 func healthCommand(f Facts) []Finding {
@@ -74,9 +75,9 @@ func healthTiming(f Facts) []Finding {
 
 func concludes(f Facts, check string, takes time.Duration, c cause.Name, knobs string) Finding {
 	if takes <= f.TimeLeft {
-		return passed("%s can conclude in %s", check, span(takes))
+		return passed("%s can conclude in %s", check, words.Duration(takes))
 	}
-	return warning(c, "%s takes about %s to call a task unhealthy, but the deadline is in %s", check, span(takes), span(f.TimeLeft)).
+	return warning(c, "%s takes about %s to call a task unhealthy, but the deadline is in %s", check, words.Duration(takes), words.Duration(f.TimeLeft)).
 		advise("Lower " + knobs + ", or raise timeout.")
 }
 
@@ -84,13 +85,7 @@ func (g TargetGroup) timeToFail() time.Duration {
 	return time.Duration(g.UnhealthyThreshold) * g.Interval
 }
 
-// groupName shortens an ARN that ends in targetgroup/NAME/ID.
-func (b Balancer) groupName() string {
-	if parts := strings.Split(b.Group, "/"); len(parts) > 1 {
-		return "target group " + parts[1]
-	}
-	return "target group " + b.Group
-}
+func (b Balancer) groupName() string { return "target group " + words.Name(b.Group) }
 
 func gracePeriod(f Facts) []Finding {
 	var found []Finding
@@ -101,14 +96,14 @@ func gracePeriod(f Facts) []Finding {
 		}
 		group := lookUp(f.TargetGroups, b.Group)
 		needs, gets := c.HealthCheck.StartPeriod, max(f.Service.GracePeriod, group.Value.timeToFail())
-		finding := passed("%s leaves container %s its startPeriod of %s", b.groupName(), c.Name, span(needs))
+		finding := passed("%s leaves container %s its startPeriod of %s", b.groupName(), c.Name, words.Duration(needs))
 		switch {
 		case group.Unread != "":
 			finding = skipped(b.groupName(), group.Unread)
 		case gets < needs:
 			finding = warning(cause.TargetHealth, "container %s has a startPeriod of %s, but %s can get its task stopped after %s",
-				c.Name, span(needs), b.groupName(), span(gets)).
-				advise(fmt.Sprintf("Raise health-check-grace-period from %s to at least %s.", span(f.Service.GracePeriod), span(needs)))
+				c.Name, words.Duration(needs), b.groupName(), words.Duration(gets)).
+				advise(fmt.Sprintf("Raise health-check-grace-period from %s to at least %s.", words.Duration(f.Service.GracePeriod), words.Duration(needs)))
 		}
 		found = append(found, finding.at(c.Name, "healthCheck"))
 	}

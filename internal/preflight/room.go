@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 const hundredPercent = 100
@@ -22,7 +23,7 @@ func replacesTasks(f Facts) bool {
 
 func percentages(f Facts) []Finding {
 	s := f.Service
-	limits := fmt.Sprintf("minimum-healthy-percent %d and maximum-percent %d of %s", s.MinimumPercent, s.MaximumPercent, count(s.Desired, "task"))
+	limits := fmt.Sprintf("minimum-healthy-percent %d and maximum-percent %d of %s", s.MinimumPercent, s.MaximumPercent, words.Count(s.Desired, "task"))
 	if s.ceiling() > s.Desired || s.floor() < s.Desired {
 		return []Finding{passed("%s leave room to replace one", limits)}
 	}
@@ -40,7 +41,7 @@ func startFirst(f Facts) []Finding {
 	case s.Running == 0:
 		return nil
 	case s.floor() > 0:
-		return []Finding{passed("ECS keeps at least %s during the rollout", count(s.floor(), "healthy task"))}
+		return []Finding{passed("ECS keeps at least %s during the rollout", words.Count(s.floor(), "healthy task"))}
 	default:
 		return []Finding{warning(cause.DeploymentConfig,
 			"minimum-healthy-percent %d lets ECS stop every old task before a new one is healthy", s.MinimumPercent).
@@ -58,7 +59,7 @@ func instances(f Facts) []Finding {
 	case f.Fleet.Unread != "":
 		return []Finding{skipped("the cluster's instances", f.Fleet.Unread)}
 	case fleet.Usable > 0:
-		return []Finding{passed("the cluster has %s", count(fleet.Usable, "usable instance"))}
+		return []Finding{passed("the cluster has %s", words.Count(fleet.Usable, "usable instance"))}
 	case fleet.ManagedScaling:
 		return []Finding{passed("the cluster has no usable instance yet, but managed scaling adds them")}
 	case fleet.Draining+fleet.Disconnected > 0:
@@ -96,7 +97,7 @@ func hostPort(f Facts) []Finding {
 		advice += fmt.Sprintf(" Or lower minimum-healthy-percent from %d, so that an old task frees the port first.", s.MinimumPercent)
 	}
 	return []Finding{warning(cause.Capacity, "host port %d allows one task to an instance, so this rollout needs %s, and the cluster has %d",
-		port, count(needs, "instance"), fleet.Usable).advise(advice).at(container, "portMappings")}
+		port, words.Count(needs, "instance"), fleet.Usable).advise(advice).at(container, "portMappings")}
 }
 
 func fixedPort(f Facts) (container string, port int) {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
@@ -127,17 +125,4 @@ func lookUp[T any](facts map[string]Fact[T], key string) Fact[T] {
 
 func essentials(f Facts) []taskdef.Container {
 	return slices.DeleteFunc(slices.Clone(f.Spec.Value.Containers), func(c taskdef.Container) bool { return !c.Essential })
-}
-
-// span writes a duration as an input would: 10m, not 10m0s.
-func span(d time.Duration) string {
-	text := d.Round(time.Second).String()
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(text)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -171,7 +171,7 @@ func examples() map[string][]example {
 			is(Passed, "", unbalanced),
 		},
 		"health-timing": {
-			is(Warning, "16m15s to call a task unhealthy, but the deadline is in 10m", func(f *Facts) {
+			is(Warning, "16m 15s to call a task unhealthy, but the deadline is in 10m", func(f *Facts) {
 				web(f).HealthCheck.Interval, f.TimeLeft = 5*time.Minute, 10*time.Minute
 			}),
 			is(Warning, "target group web", unchecked, func(f *Facts) { f.TimeLeft = 59 * time.Second }),
@@ -230,7 +230,7 @@ func examples() map[string][]example {
 			silent(func(f *Facts) { f.FiringAlarms = nil }),
 		},
 		"credentials": {
-			is(Warning, "expire in 1h, but the deadline is in 1h10m", func(f *Facts) { f.TimeLeft = 70 * time.Minute }),
+			is(Warning, "expire in 1h, but the deadline is in 1h 10m", func(f *Facts) { f.TimeLeft = 70 * time.Minute }),
 			silent(func(f *Facts) { f.CredentialsLeft = nil }),
 		},
 	}
@@ -318,14 +318,6 @@ func TestDocsListEveryCheck(t *testing.T) {
 	for _, c := range checks() {
 		if !strings.Contains(string(page), "| `"+c.name+"` |") {
 			t.Errorf("docs/preflight.md has no row for %s", c.name)
-		}
-	}
-}
-
-func TestSpan(t *testing.T) {
-	for _, want := range []string{"0s", "10s", "1m", "10m", "10m10s", "1h", "1h10m", "2h0m5s"} {
-		if d, err := time.ParseDuration(want); err != nil || span(d) != want {
-			t.Errorf("got %q, want %q (%v)", span(d), want, err)
 		}
 	}
 }

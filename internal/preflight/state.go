@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 func serviceHealth(f Facts) []Finding {
@@ -15,7 +16,7 @@ func serviceHealth(f Facts) []Finding {
 	case unhealthy.Unread != "":
 		return []Finding{skipped("the health of the running tasks", unhealthy.Unread)}
 	case unhealthy.Value > 0:
-		return []Finding{warning(cause.None, "the service already has %s", count(unhealthy.Value, "unhealthy task")).advise(advice)}
+		return []Finding{warning(cause.None, "the service already has %s", words.Count(unhealthy.Value, "unhealthy task")).advise(advice)}
 	default:
 		return []Finding{passed("no running task is unhealthy")}
 	}
@@ -46,6 +47,6 @@ func credentials(f Facts) []Finding {
 		return []Finding{passed("the credentials outlast the deadline")}
 	}
 	return []Finding{warning(cause.Credentials, "the credentials expire in %s, but the deadline is in %s",
-		span(max(*f.CredentialsLeft, 0)), span(f.TimeLeft)).
+		words.Duration(*f.CredentialsLeft), words.Duration(f.TimeLeft)).
 		advise("Use role-to-assume, which renews them, ask for a longer session, or lower timeout.")}
 }
