@@ -22,18 +22,25 @@ func migration(r Report) []section {
 	if m == nil {
 		return nil
 	}
-	end := ""
-	if m.ExitCode != nil {
-		end = join(" ", m.Container, "exited with code", exitCode(m.ExitCode), "after", Duration(m.Duration))
-	}
-	task := join(": ", labelled("task", ShortARN(m.TaskARN)), end)
+	task := join(", ", ShortARN(m.TaskARN), labelled("ran for", knownDuration(m.Duration)))
 	if m.Problem == nil {
-		return []section{{blocks: []block{facts{{label: "Migration", value: task}}}}}
+		return []section{{blocks: []block{facts{{label: "Migration task", value: join(", ", task, labelled("exit code", exitCode(m.ExitCode)))}}}}}
 	}
-	sections := problem(r, *m.Problem)
-	sections[0].title = "Why the migration failed (" + string(m.Problem.Cause) + ")"
-	sections[0].blocks = append(sections[0].blocks, paragraph(labelled("It ran as", task)))
+	p := *m.Problem
+	p.Evidence = append([]Evidence{{"Task", task}}, p.Evidence...)
+	sections := problem(r, p)
+	sections[0].title = "Why the migration failed"
+	if p.Cause != cause.Migration {
+		sections[0].title += " (" + string(p.Cause) + ")"
+	}
 	return sections
+}
+
+func knownDuration(d time.Duration) string {
+	if d <= 0 {
+		return ""
+	}
+	return Duration(d)
 }
 
 func problems(r Report, s Service) []section {
@@ -134,32 +141,38 @@ func rollbackOutcome(b Rollback) string {
 
 func (t Task) failed() bool { return t.Class != "" && t.Class != cause.Benign }
 
+func chart(s Service) section {
+	if !red(s) {
+		return section{}
+	}
+	return section{title: "Timeline of tasks " + portion(len(s.Tasks), maxTasks), blocks: []block{newTimeline(s)}}
+}
+
 func history(s Service) []section {
 	if !red(s) {
 		return nil
 	}
 	failed := slices.DeleteFunc(slices.Clone(s.Tasks), func(t Task) bool { return !t.failed() })
 	return []section{
-		{title: "Timeline " + portion(len(s.Tasks), maxTasks, "task"), blocks: []block{newTimeline(s)}},
-		{title: "Failed tasks " + portion(len(failed), maxTasks, "task"), fold: foldEverywhere, blocks: []block{table{
-			columns: []column{{"Task", true}, {"Stopped (UTC)", true}, {"Ran for", false}, {"Cause", false}, {"Container", true}, {"Exit", false}, {"AWS said", true}},
-			rows:    taskRows(last(failed, maxTasks)),
+		{title: "Failed tasks " + portion(len(failed), maxTasks), fold: foldEverywhere, blocks: []block{table{
+			columns: []column{{"Task", true}, {"Stopped (UTC)", true}, {"Ran for", false}, {"Cause", false}, {"Container", true}, {"Exit", false}, {"AWS also said", true}},
+			rows:    taskRows(last(failed, maxTasks), s.Problems),
 		}}},
-		{title: "Service events " + portion(len(s.Events), maxEvents, "event"), fold: foldEverywhere, blocks: []block{
+		{title: "Service events " + portion(len(s.Events), maxEvents), fold: foldEverywhere, blocks: []block{
 			quotation(mapped(last(s.Events, maxEvents), func(e ServiceEvent) string { return join(" ", timeOfDay(e.At), e.Message) })),
 		}},
 	}
 }
 
-func portion(total, shown int, noun string) string {
+func portion(total, shown int) string {
 	if total > shown {
-		return fmt.Sprintf("(last %d of %s)", shown, count(total, noun))
+		return fmt.Sprintf("(last %d of %d)", shown, total)
 	}
-	return "(" + count(total, noun) + ")"
+	return fmt.Sprintf("(%d)", total)
 }
 
-func taskRows(tasks []Task) [][]string {
-	previous := ""
+// taskRows gives AWS's words only where no problem has quoted them already.
+func taskRows(tasks []Task, problems []Problem) [][]string {
 	return mapped(tasks, func(t Task) []string {
 		ran, words := "", t.Words
 		switch {
@@ -168,10 +181,9 @@ func taskRows(tasks []Task) [][]string {
 		case !t.Stopped.IsZero():
 			ran = Duration(t.Stopped.Sub(t.Started))
 		}
-		if words != "" && words == previous {
-			words = "(the same)"
+		if slices.ContainsFunc(problems, func(p Problem) bool { return p.Words == words }) {
+			words = ""
 		}
-		previous = t.Words
 		return []string{ShortARN(t.ID), timeOfDay(t.Stopped), ran, string(t.Cause), t.Container, exitCode(t.ExitCode), words}
 	})
 }

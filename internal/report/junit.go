@@ -48,7 +48,7 @@ func JUnit(r Report) string {
 	suite := junitSuite{Name: product, Time: seconds(r.Duration)}
 	seen := map[[2]string]int{}
 	for _, c := range junitCases(r) {
-		c.Class, c.Name, c.File = Line(c.Class), Line(c.Name), Line(c.File)
+		c.Class, c.Name, c.File = junitText(Line(c.Class)), junitText(Line(c.Name)), junitText(Line(c.File))
 		// GitLab drops a case whose name it has seen.
 		key := [2]string{c.Class, c.Name}
 		if seen[key]++; seen[key] > 1 {
@@ -120,7 +120,8 @@ func findingCases(r Report, class string, findings []Finding) []junitCase {
 }
 
 func newJUnitDetail(message, text string) *junitDetail {
-	// Jenkins and GitLab would publish the file that an attachment marker names.
-	safe := strings.NewReplacer("[[ATTACHMENT|", "[[ATTACHMENT |").Replace
-	return &junitDetail{Message: safe(Line(message)), Text: safe(strings.Join(mapped(strings.Split(visible(text), "\n"), defuse), "\n"))}
+	return &junitDetail{Message: junitText(Line(message)), Text: junitText(strings.Join(Lines(text), "\n"))}
 }
+
+// junitText breaks the marker by which Jenkins and GitLab publish a file.
+func junitText(s string) string { return strings.ReplaceAll(s, "[[ATTACHMENT|", "[[ATTACHMENT |") }

@@ -13,6 +13,7 @@ import (
 
 // outline is all that follows the headline, most urgent first.
 func outline(r Report) []section {
+	r.Services = worstFirst(r.Services)
 	return slices.Concat(
 		[]section{
 			{blocks: []block{paragraph(subject(r))}},
@@ -22,15 +23,29 @@ func outline(r Report) []section {
 		},
 		migration(r),
 		perService(r, func(s Service) []section { return problems(r, s) }),
+		perService(r, func(s Service) []section { return []section{state(r, s), chart(s)} }),
 		[]section{checks(r, r.Findings)},
 		perService(r, func(s Service) []section { return []section{checks(r, s.Findings)} }),
-		[]section{{title: "Warnings", blocks: []block{remarks(r.Warnings)}}},
-		perService(r, func(s Service) []section { return []section{state(r, s)} }),
-		[]section{writes(r), difference(r, r.Changes)},
+		[]section{{title: "Warnings", blocks: []block{remarks(r.Warnings)}}, difference(r, r.Changes, r.Verdict != rollout.Invalid)},
 		perService(r, func(s Service) []section { return []section{serviceDifference(r, s)} }),
+		[]section{writes(r)},
 		perService(r, history),
 		[]section{{blocks: []block{consoleLinks(r)}}},
 	)
+}
+
+func worstFirst(services []Service) []Service {
+	services = slices.Clone(services)
+	slices.SortStableFunc(services, func(a, b Service) int {
+		switch {
+		case a.Verdict.WorseThan(b.Verdict):
+			return -1
+		case b.Verdict.WorseThan(a.Verdict):
+			return 1
+		}
+		return 0
+	})
+	return services
 }
 
 // perService names the service in each title when there are several, and says once what they have in common.
@@ -87,6 +102,10 @@ func remarks(problems []taskdef.Problem) list {
 	return mapped(problems, func(p taskdef.Problem) item { return item{body: join(": ", place(p.Position), p.Message)} })
 }
 
+func bullets(lines []string) list {
+	return mapped(lines, func(line string) item { return item{body: line} })
+}
+
 func nextSteps(r Report) section {
 	var advice, commands []string
 	if r.Migration != nil && r.Migration.Problem != nil {
@@ -101,7 +120,7 @@ func nextSteps(r Report) section {
 		}
 	}
 	advice = distinct(append(advice, r.Advice))
-	steps := section{title: "What to do", blocks: []block{list(mapped(advice, func(a string) item { return item{body: a} }))}}
+	steps := section{title: "What to do", blocks: []block{bullets(advice)}}
 	if len(advice) == 1 {
 		steps.blocks = []block{paragraph(advice[0])}
 	}
@@ -123,19 +142,9 @@ func overview(r Report) section {
 	if len(r.Services) < 2 {
 		return section{}
 	}
-	services := slices.Clone(r.Services)
-	slices.SortStableFunc(services, func(a, b Service) int {
-		switch {
-		case a.Verdict.WorseThan(b.Verdict):
-			return -1
-		case b.Verdict.WorseThan(a.Verdict):
-			return 1
-		}
-		return 0
-	})
 	return section{title: "Services", blocks: []block{table{
 		columns: []column{{"Service", true}, {"Verdict", false}, {"Revision", true}, {"Healthy", false}, {"Time", false}, {"Why", false}},
-		rows: mapped(services, func(s Service) []string {
+		rows: mapped(r.Services, func(s Service) []string {
 			verdict, healthy, took, why := verdictAndCause(s.Verdict, s.Cause), "", "", ""
 			if s.Verdict == "" {
 				verdict = "not updated"
@@ -191,13 +200,18 @@ func writes(r Report) section {
 	case r.Verdict == rollout.Invalid && len(r.Writes) == 0 && !strings.Contains(strings.ToLower(r.Message), "nothing was changed"):
 		return section{blocks: []block{paragraph("Nothing was changed in AWS.")}}
 	}
-	return section{title: "What this run did in AWS", blocks: []block{list(mapped(r.Writes, func(w string) item { return item{body: w} }))}}
+	s := section{title: "What this run did in AWS", fold: foldInMarkdown, blocks: []block{bullets(r.Writes)}}
+	if r.Verdict == rollout.Error || r.Verdict == rollout.Cancelled {
+		// The run stopped half way, so this is the news.
+		s.fold = foldNowhere
+	}
+	return s
 }
 
 func serviceDifference(r Report, s Service) section {
 	switch {
 	case !planning(r) || len(s.Changes) > 0:
-		return difference(r, s.Changes)
+		return difference(r, s.Changes, s.Verdict != "" && r.Verdict != rollout.Invalid)
 	case s.Uncompared != "":
 		return section{title: "What would change", blocks: []block{paragraph("Not compared: " + s.Uncompared)}}
 	case r.Verdict == rollout.Planned:
@@ -206,13 +220,13 @@ func serviceDifference(r Report, s Service) section {
 	return section{}
 }
 
-func difference(r Report, changes []taskdef.Change) section {
+func difference(r Report, changes []taskdef.Change, applied bool) section {
 	s := section{title: "What changed", blocks: []block{table{
 		columns: []column{{"Container", true}, {"Field", true}, {"Change", false}, {"From", true}, {"To", true}},
 		rows:    mapped(changes, func(c taskdef.Change) []string { return []string{c.Container, c.Field, c.Kind, c.From, c.To} }),
 	}}}
 	switch {
-	case planning(r) || r.Verdict == rollout.Invalid:
+	case planning(r) || !applied:
 		s.title = "What would change"
 	case r.Verdict.Green():
 		s.title, s.fold = fmt.Sprintf("What changed (%s)", count(len(changes), "field")), foldEverywhere

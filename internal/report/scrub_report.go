@@ -65,8 +65,18 @@ func (d dictionary) lines(lines []string) []string {
 	if len(lines) == 0 {
 		return nil
 	}
-	trimmed := mapped(lines, func(line string) string { return strings.TrimRight(line, "\r\n") })
+	trimmed := mapped(lines, func(line string) string { return shortened(strings.TrimRight(line, "\r\n")) })
 	return strings.Split(d.prose(strings.Join(trimmed, "\n")), "\n")
+}
+
+// shortened bounds the time that one log event can cost. It drops the word that it cuts,
+// since the start of a credential would not be recognised.
+func shortened(line string) string {
+	const limit = 4096
+	if len(line) <= limit {
+		return line
+	}
+	return line[:strings.LastIndexAny(line[:limit], " \t\n,")+1] + "…"
 }
 
 // identifies reports whether a field holds a name that programs and links need as it is.

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // shape recognises a credential. The pattern's last group is the part to hide, or all of it if it has none.
@@ -64,16 +65,17 @@ func literal(value string) bool {
 
 func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
 
-// random tells generated text from a word, a path or a digest by its even mix of capitals and small letters.
+// random tells generated text from a name, a path or a digest: it mixes capitals and small letters, and spells no words.
 func random(s string) bool {
+	small := func(r rune) bool { return 'a' <= r && r <= 'z' }
 	upper, lower := 0, 0
 	for _, r := range s {
-		switch {
-		case 'A' <= r && r <= 'Z':
-			upper++
-		case 'a' <= r && r <= 'z':
+		if small(r) {
 			lower++
+		} else if unicode.IsUpper(r) {
+			upper++
 		}
 	}
-	return min(upper, lower)*6 > len(s)
+	words := len(strings.FieldsFunc(s, func(r rune) bool { return !small(r) }))
+	return min(upper, lower)*8 > len(s) && lower < 3*words
 }

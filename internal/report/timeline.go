@@ -45,7 +45,10 @@ func (l timeline) markdown() string {
 		axis = "%d %b %H:%M"
 	}
 	lines := []string{
-		"---", "displayMode: compact", "---",
+		"---", "displayMode: compact", "config:",
+		"  gantt: {useWidth: 900, barHeight: 24, fontSize: 13, sectionFontSize: 12, leftPadding: 85, rightPadding: 30, topPadding: 35}",
+		// The themes' own red is too dark to read a label on.
+		`  themeVariables: {critBkgColor: "#ffaba8", critBorderColor: "#cf222e", taskTextColor: "#1f2328"}`, "---",
 		"gantt", "  dateFormat YYYY-MM-DD HH:mm:ss", "  axisFormat " + axis, "  todayMarker off",
 	}
 	var rows []string
@@ -57,7 +60,7 @@ func (l timeline) markdown() string {
 		rows = append(rows, row)
 		lines = append(append(lines, "  section "+row), l.bars(t)...)
 	}
-	return fenced("mermaid", lines) + "\n\nGrey is starting or replaced, blue is running and red ended in a failure. Times are UTC."
+	return fenced("mermaid", lines) + "\n\nGrey is starting or stopped, blue is running and red ended in a failure. Times are UTC."
 }
 
 func (l timeline) bars(t Task) []string {
