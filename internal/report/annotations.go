@@ -37,9 +37,11 @@ func Annotations(r Report) (errors, warnings []Annotation) {
 	}
 	for _, f := range findings {
 		note := Annotation{"check " + f.Check, join("\n", f.Message, f.Advice), f.Position}
-		if f.Status == preflight.Blocked {
+		switch f.Status {
+		case preflight.Passed, preflight.Skipped:
+		case preflight.Blocked:
 			errors = append(errors, note)
-		} else if f.Status == preflight.Warning {
+		case preflight.Warning:
 			warnings = append(warnings, note)
 		}
 	}

@@ -77,7 +77,7 @@ var (
 	ourHTML = regexp.MustCompile(`^(?:<br>|</details>|<details><summary>(?:[^<>@]|<code>[^<>]*</code>)*</summary>)\s*$`)
 	// What GitHub and GitLab look for in rendered text outside code.
 	reference   = regexp.MustCompile(`[@#~$&{\[<]|[!%]\w|:\w+:|://|(?i:www\.|\bGH-\d)`)
-	mermaidLine = regexp.MustCompile(`^  (?:section [\w-]+|[^:#;%]+ :(?:done|active|crit)(?:, [\d-]{10} [\d:]{8}){2})$`)
+	mermaidLine = regexp.MustCompile(`^  (?:section task [\w-]+|[^:#;%]+ :(?:done|active|crit)(?:, [\d-]{10} [\d:]{8}){2})$`)
 )
 
 func checkMarkdown(t *testing.T, markdown string) {

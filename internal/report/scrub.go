@@ -127,8 +127,10 @@ func (s *Scrubber) hide(value string, how hidden) {
 }
 
 // Text hides known values, and credentials by their shape. It also removes what cannot be seen,
-// which could otherwise split a secret here and vanish when it is shown.
-func (s *Scrubber) Text(text string) string { return s.dictionary(nil).prose(text) }
+// which could otherwise split a secret here and vanish when it is shown, and cuts lines at 4 KB.
+func (s *Scrubber) Text(text string) string {
+	return strings.Join(s.dictionary(nil).lines(strings.Split(text, "\n")), "\n")
+}
 
 // dictionary is the values to hide, as known at one moment.
 type dictionary map[string]hidden

@@ -37,6 +37,10 @@ var shapes = []shape{
 	{pattern: regexp.MustCompile(`(?i)authorization["']?[:=] *["'\[]*(?:bearer|basic|token) +([^\s"',\]]+)`)},
 	{regexp.MustCompile(`(?i)\b(?:bearer|basic) +([\w.~+/-]{7,}[\w+/]=*)`), func(s string) bool { return hasDigit(s) || random(s) || strings.HasSuffix(s, "=") }},
 	{pattern: regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`)},
+}
+
+// keyedShapes are slow to search for, so they are tried only on text that has a part of a secretKey.
+var keyedShapes = []shape{
 	{regexp.MustCompile(`(?i)` + secretKey + `(?:=|\\?["'] *(?::|=>) *| = )(` + quoted + `|\\"[^"\n]+"|[^\s&;,"'{\[][^\s&"']*)`), literal},
 	// After a bare colon most words are prose, as in "invalid token: expired".
 	{regexp.MustCompile(`(?i)` + keyStart + secretKey + `: +(` + quoted + `|\S{8,})`), func(s string) bool { return literal(s) && hasDigit(s) }},
@@ -44,8 +48,12 @@ var shapes = []shape{
 }
 
 func credentialShapes(text string) []span {
+	likely, lower := shapes, strings.ToLower(text)
+	if slices.ContainsFunc([]string{"pass", "pwd", "secret", "token", "signature", "credential", "key"}, func(part string) bool { return strings.Contains(lower, part) }) {
+		likely = slices.Concat(shapes, keyedShapes)
+	}
 	var found []span
-	for _, s := range shapes {
+	for _, s := range likely {
 		for _, at := range s.pattern.FindAllStringSubmatchIndex(text, -1) {
 			start, end := at[len(at)-2], at[len(at)-1]
 			if s.real == nil || s.real(text[start:end]) {

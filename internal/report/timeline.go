@@ -46,7 +46,7 @@ func (l timeline) markdown() string {
 	}
 	lines := []string{
 		"---", "displayMode: compact", "config:",
-		"  gantt: {useWidth: 900, barHeight: 24, fontSize: 13, sectionFontSize: 12, leftPadding: 85, rightPadding: 30, topPadding: 35}",
+		"  gantt: {useWidth: 900, barHeight: 24, fontSize: 13, sectionFontSize: 12, leftPadding: 110, rightPadding: 30}",
 		// The themes' own red is too dark to read a label on.
 		`  themeVariables: {critBkgColor: "#ffaba8", critBorderColor: "#cf222e", taskTextColor: "#1f2328"}`, "---",
 		"gantt", "  dateFormat YYYY-MM-DD HH:mm:ss", "  axisFormat " + axis, "  todayMarker off",
@@ -58,9 +58,10 @@ func (l timeline) markdown() string {
 			row = fmt.Sprintf("%s-%d", row, i+1)
 		}
 		rows = append(rows, row)
-		lines = append(append(lines, "  section "+row), l.bars(t)...)
+		// Mermaid moves a section whose name is a number to the top.
+		lines = append(append(lines, "  section task "+row), l.bars(t)...)
 	}
-	return fenced("mermaid", lines) + "\n\nGrey is starting or stopped, blue is running and red ended in a failure. Times are UTC."
+	return fenced("mermaid", lines) + "\n\nA dot marks the time spent starting, and red a task that failed. Times are UTC."
 }
 
 func (l timeline) bars(t Task) []string {
