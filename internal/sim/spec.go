@@ -73,8 +73,8 @@ type secretSpec struct {
 }
 
 type tag struct {
-	Key   string `json:"key"`
-	Value string `json:"value"`
+	Key   string `json:"key" xml:"Key"`
+	Value string `json:"value" xml:"Value"`
 }
 
 func tagList(tags map[string]string) []tag {

@@ -113,6 +113,8 @@ type TaskTruth struct {
 	// is a Crash.
 	Class  StopClass
 	Reason string
+	// ExitCode is that of the essential container that exited of its own accord, or of a one-off's main container.
+	ExitCode *int
 }
 
 // OneOffTruth is the story of a task from RunTask.
@@ -120,8 +122,6 @@ type OneOffTruth struct {
 	TaskTruth
 	// Request is the body of the RunTask call.
 	Request json.RawMessage
-	// ExitCode is the main container's, once it has one.
-	ExitCode *int
 	// StoppedByCaller says that StopTask ended it.
 	StoppedByCaller bool
 }

@@ -118,7 +118,7 @@ const (
 	AlarmNoData AlarmState = "INSUFFICIENT_DATA"
 )
 
-// Logs says how CloudWatch Logs behaves. Every group that a definition names exists unless listed as missing.
+// Logs says how CloudWatch Logs behaves. Every group exists unless listed as missing.
 type Logs struct {
 	// MissingGroups do not exist. A task that logs to one fails to start, unless awslogs-create-group is set.
 	MissingGroups []string

@@ -1,0 +1,206 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	noLogGroup   = "The specified log group does not exist."
+	maxLogEvents = 10000
+	maxLogBytes  = 1 << 20
+)
+
+type streamKey struct{ region, group, name string }
+
+// destination is where the container's lines go. Its group is empty if that is not CloudWatch Logs.
+func (c *container) destination() streamKey {
+	if c.Log == nil {
+		return streamKey{}
+	}
+	options, taskID := c.Log.Options, c.task.id
+	switch {
+	case c.Log.Driver == "awslogs":
+		key := streamKey{cmp.Or(options["awslogs-region"], Region), options["awslogs-group"], ""}
+		if prefix := options["awslogs-stream-prefix"]; prefix != "" {
+			key.name = prefix + "/" + c.Name + "/" + taskID
+		} else {
+			key.name = c.runtimeID()
+		}
+		return key
+	case c.Log.Driver == "awsfirelens" && strings.HasPrefix(options["Name"], "cloudwatch"):
+		name := cmp.Or(options["log_stream_name"], options["log_stream_prefix"]+c.Name+"-firelens-"+taskID)
+		return streamKey{cmp.Or(options["region"], Region), options["log_group_name"], strings.ReplaceAll(name, "$(ecs_task_id)", taskID)}
+	default:
+		return streamKey{}
+	}
+}
+
+func (a *Account) lacksGroup(name string) bool {
+	return slices.Contains(a.world.Logs.MissingGroups, name) && !a.createdGroups[name]
+}
+
+func (c *container) lacksLogGroup() bool {
+	return c.Log != nil && c.Log.Driver == "awslogs" && c.Log.Options["awslogs-create-group"] != "true" &&
+		c.task.account.lacksGroup(c.Log.Options["awslogs-group"])
+}
+
+func (c *container) openStream() {
+	if a, key := c.task.account, c.destination(); key.group != "" {
+		c.stream, a.streams[key], a.createdGroups[key.group] = key, c, true
+	}
+}
+
+type logEvent struct {
+	Timestamp int64  `json:"timestamp"`
+	Message   string `json:"message"`
+	Ingested  int64  `json:"ingestionTime"`
+}
+
+// lines lists what has reached CloudWatch Logs so far.
+func (c *container) lines() (events []logEvent) {
+	a := c.task.account
+	delay := orDefault(a.world.Logs.Delay, 2*time.Second)
+	write := func(at instant, text string) {
+		if at <= c.exited && at+delay <= a.now {
+			events = append(events, logEvent{a.awsTime(at).UnixMilli(), text, a.awsTime(at + delay).UnixMilli()})
+		}
+	}
+	for i, text := range c.image.Logs {
+		write(c.started+time.Duration(i)*orDefault(c.image.LogEvery, 10*time.Millisecond), text)
+	}
+	for _, text := range c.lastWords {
+		write(c.exited, text)
+	}
+	return events
+}
+
+type logEventsIn struct {
+	Group      string `json:"logGroupName"`
+	Identifier string `json:"logGroupIdentifier"`
+	Stream     string `json:"logStreamName"`
+	Start      int64  `json:"startTime"`
+	End        int64  `json:"endTime"`
+	Token      string `json:"nextToken"`
+	Limit      int    `json:"limit"`
+	FromHead   bool   `json:"startFromHead"`
+}
+
+type logEventsOut struct {
+	Events   []logEvent `json:"events"`
+	Forward  string     `json:"nextForwardToken"`
+	Backward string     `json:"nextBackwardToken"`
+}
+
+// logCursor is a place between lines, and how many empty pages have been served there.
+type logCursor struct {
+	direction      rune // 'f' or 'b'
+	index, empties int
+}
+
+const logCursorFormat = "%c/%d/%d"
+
+func (c logCursor) String() string {
+	return fmt.Sprintf(logCursorFormat, c.direction, c.index, c.empties)
+}
+
+func notFound(message string) *apiError { return badRequest("ResourceNotFoundException", message) }
+
+func getLogEvents(a *Account, r *request, in logEventsIn) (out logEventsOut, _ *apiError) {
+	group := cmp.Or(in.Group, in.Identifier)
+	c := a.streams[streamKey{r.region, group, in.Stream}]
+	switch {
+	case in.Limit < 0 || in.Limit > maxLogEvents:
+		return out, invalidParameter("limit must be between 1 and 10000.")
+	case a.lacksGroup(group):
+		return out, notFound(noLogGroup)
+	case c == nil:
+		return out, notFound("The specified log stream does not exist.")
+	}
+	lines := slices.DeleteFunc(c.lines(), func(e logEvent) bool { return e.Timestamp < in.Start || in.End != 0 && e.Timestamp >= in.End })
+	cursor := choose(in.FromHead, logCursor{direction: 'f'}, logCursor{direction: 'b', index: len(lines)})
+	if _, err := fmt.Sscanf(in.Token, logCursorFormat, &cursor.direction, &cursor.index, &cursor.empties); in.Token != "" && err != nil {
+		return out, invalidParameter("The specified nextToken is invalid.")
+	}
+	cursor.index = min(max(cursor.index, 0), len(lines))
+	from, to := choose(cursor.direction == 'f', cursor.index, 0), choose(cursor.direction == 'f', len(lines), cursor.index)
+	forward, backward := logCursor{'f', cursor.index, 0}, logCursor{'b', cursor.index, 0}
+	if from == to || cursor.empties < a.world.Logs.EmptyPages {
+		cursor.empties += choose(from == to, 0, 1) // at the end, the token comes back unchanged
+		*choose(cursor.direction == 'f', &forward, &backward) = cursor
+		return logEventsOut{list[logEvent](), forward.String(), backward.String()}, nil
+	}
+	limit := min(cmp.Or(in.Limit, maxLogEvents), cmp.Or(a.world.Logs.PageSize, maxLogEvents))
+	if cursor.direction == 'f' && in.FromHead {
+		to = from + fitting(slices.All(lines[from:to]), limit)
+	} else {
+		from = to - fitting(slices.Backward(lines[from:to]), limit)
+	}
+	forward.index, backward.index = to, from
+	return logEventsOut{lines[from:to], forward.String(), backward.String()}, nil
+}
+
+// fitting counts the lines that one page can hold, which is at least one.
+func fitting(lines iter.Seq2[int, logEvent], limit int) (n int) {
+	size := 0
+	for _, line := range lines {
+		if size += len(line.Message); n == limit || n > 0 && size > maxLogBytes {
+			break
+		}
+		n++
+	}
+	return n
+}
+
+type logListIn struct {
+	Group        string `json:"logGroupName"`
+	GroupPrefix  string `json:"logGroupNamePrefix"`
+	StreamPrefix string `json:"logStreamNamePrefix"`
+	Limit        *int   `json:"limit"`
+	NextToken    string `json:"nextToken"`
+}
+
+type logListOut struct {
+	Groups    []logName `json:"logGroups,omitzero"`
+	Streams   []logName `json:"logStreams,omitzero"`
+	NextToken string    `json:"nextToken,omitempty"`
+}
+
+type logName struct {
+	Group  string `json:"logGroupName,omitempty"`
+	Stream string `json:"logStreamName,omitempty"`
+}
+
+// describeLogGroups takes the prefix itself for a group, because every group exists unless the world says not.
+func describeLogGroups(a *Account, r *request, in logListIn) (out logListOut, problem *apiError) {
+	names := maps.Clone(a.createdGroups)
+	names[in.GroupPrefix] = true
+	var groups []logName
+	for _, name := range sortedKeys(names) {
+		if name != "" && strings.HasPrefix(name, in.GroupPrefix) && !a.lacksGroup(name) {
+			groups = append(groups, logName{Group: name})
+		}
+	}
+	out.Groups, out.NextToken, problem = page(a, r, paging{in.Limit, in.NextToken}, 50, groups)
+	return out, problem
+}
+
+func describeLogStreams(a *Account, r *request, in logListIn) (out logListOut, problem *apiError) {
+	if a.lacksGroup(in.Group) {
+		return out, notFound(noLogGroup)
+	}
+	var streams []logName
+	for key := range a.streams {
+		if key.region == r.region && key.group == in.Group && strings.HasPrefix(key.name, in.StreamPrefix) {
+			streams = append(streams, logName{Stream: key.name})
+		}
+	}
+	slices.SortFunc(streams, func(a, b logName) int { return cmp.Compare(a.Stream, b.Stream) })
+	out.Streams, out.NextToken, problem = page(a, r, paging{in.Limit, in.NextToken}, 50, streams)
+	return out, problem
+}

@@ -1,0 +1,192 @@
+package sim
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+)
+
+type describeServicesIn struct {
+	inCluster
+	Services []string `json:"services"`
+	Include  []string `json:"include"`
+}
+
+type describeServicesOut struct {
+	Services []*serviceOut `json:"services"`
+	Failures []apiFailure  `json:"failures"`
+}
+
+func describeServices(a *Account, r *request, in describeServicesIn) (out describeServicesOut, _ *apiError) {
+	if problem := cmp.Or(in.check(), checkBatch("services", in.Services, 10)); problem != nil {
+		return out, problem
+	}
+	out.Services, out.Failures = describeEach(a, r, in.Services, "service/"+Cluster, func(ref string) *serviceOut {
+		s, view, problem := a.findService(r, in.inCluster, ref)
+		if problem != nil {
+			return nil
+		}
+		described := a.describeService(r, view)
+		if slices.Contains(in.Include, "TAGS") {
+			described.Tags = tagList(s.Tags)
+		}
+		return described
+	})
+	return out, nil
+}
+
+// findService gives a service as the request may see it.
+func (a *Account) findService(r *request, cluster inCluster, ref string) (*service, *serviceView, *apiError) {
+	if problem := cluster.check(); problem != nil {
+		return nil, nil, problem
+	}
+	if s := a.named(ref); s != nil {
+		if view := s.viewAt(r.at); view != nil {
+			return s, view, nil
+		}
+	}
+	return nil, nil, badRequest("ServiceNotFoundException", "Service not found.")
+}
+
+func (a *Account) describeService(r *request, view *serviceView) *serviceOut {
+	out := view.service
+	out.Deployments, out.TaskSets = shuffled(a, r, out.Deployments), shuffled(a, r, out.TaskSets)
+	out.Events = make([]eventOut, 0, len(view.events))
+	for _, e := range slices.Backward(view.events) {
+		out.Events = append(out.Events, eventOut{e.id, a.epoch(e.at), e.message})
+	}
+	return &out
+}
+
+type updateServiceIn struct {
+	inCluster
+	Service    string          `json:"service"`
+	Definition string          `json:"taskDefinition"`
+	Force      bool            `json:"forceNewDeployment"`
+	Desired    *int            `json:"desiredCount"`
+	Config     json.RawMessage `json:"deploymentConfiguration"`
+	Volumes    json.RawMessage `json:"volumeConfigurations"`
+	Network    json.RawMessage `json:"networkConfiguration"`
+	// These would change what the World describes.
+	Balancers  json.RawMessage `json:"loadBalancers"`
+	Registries json.RawMessage `json:"serviceRegistries"`
+	Providers  json.RawMessage `json:"capacityProviderStrategy"`
+}
+
+type updateServiceOut struct {
+	Service *serviceOut `json:"service"`
+}
+
+func updateService(a *Account, r *request, in updateServiceIn) (out updateServiceOut, _ *apiError) {
+	s, _, problem := a.findService(r, in.inCluster, in.Service)
+	if problem != nil {
+		return out, problem
+	}
+	if problem := s.checkUpdate(in); problem != nil {
+		return out, problem
+	}
+	def, definitionProblem := s.definitionFor(in.Definition)
+	config, configProblem := s.configFrom(in.Config)
+	settings, settingsProblem := s.settingsFrom(r.body)
+	if problem := cmp.Or(definitionProblem, configProblem, settingsProblem); problem != nil {
+		return out, problem
+	}
+
+	s.config, s.settings = config, settings
+	if in.Desired != nil {
+		s.setDesired(*in.Desired)
+	}
+	if was := s.primary; in.Force || def != s.definition() || in.Volumes != nil || in.Network != nil {
+		s.deploy(def, ByCaller).volumes = choose(in.Volumes != nil, []byte(in.Volumes), was.volumes)
+	}
+	s.primary.retryAt = -notYet
+	s.wake()
+	a.noteUpdate()
+	return updateServiceOut{a.describeService(r, s.view())}, nil
+}
+
+func (s *service) checkUpdate(in updateServiceIn) *apiError {
+	foreign := func(what string) *apiError {
+		return invalidParameter("Unable to " + what + " on services with " + choose(s.External, "an ", "a ") + s.controller() +
+			" deployment controller." + choose(s.External, "", " Use AWS CodeDeploy to trigger a new deployment."))
+	}
+	switch {
+	case s.status != active:
+		return badRequest("ServiceNotActiveException", "Service was not ACTIVE.")
+	case s.usesTaskSets() && in.Definition != "":
+		return foreign("update task definition")
+	case s.usesTaskSets() && (in.Force || in.Volumes != nil || in.Network != nil):
+		return foreign("force a new deployment")
+	case in.Desired != nil && s.Daemon:
+		return invalidParameter("The daemon scheduling strategy does not support a desired count for services.")
+	case in.Desired != nil && (*in.Desired < 0 || *in.Desired > 5000):
+		return invalidParameter("desiredCount must be between 0 and 5000.")
+	case in.Balancers != nil || in.Registries != nil || in.Providers != nil:
+		return badRequest("UnsupportedFeatureException", "The simulator cannot change a service's balancers, registries or capacity.")
+	default:
+		return nil
+	}
+}
+
+// definitionFor resolves the revision that an update asks for, and checks that the service can run it.
+func (s *service) definitionFor(ref string) (*definition, *apiError) {
+	if ref == "" {
+		return s.definition(), nil
+	}
+	def, problem := s.account.catalog.findActive(ref)
+	if problem != nil {
+		return nil, problem
+	}
+	for _, g := range s.groups[0] {
+		if mismatch := g.mismatch(def); mismatch != "" {
+			return nil, invalidParameter(mismatch)
+		}
+	}
+	return def, def.checkLaunch(s.Launch, s.settings.Network != nil)
+}
+
+func (d *definition) checkLaunch(launch Launch, hasNetwork bool) *apiError {
+	switch {
+	case (launch == Fargate || launch == FargateSpot) && d.fargateProblem() != "":
+		return invalidParameter("Task definition does not support launch_type FARGATE.")
+	case d.NetworkMode == awsvpc && !hasNetwork:
+		return invalidParameter("Network Configuration must be provided when networkMode 'awsvpc' is specified.")
+	case d.NetworkMode != awsvpc && hasNetwork:
+		return invalidParameter("Network Configuration is not valid for the given networkMode of this task definition.")
+	default:
+		return nil
+	}
+}
+
+// configFrom replaces the whole configuration. AWS does not say whether it merges, and this is the harsher reading.
+func (s *service) configFrom(sent json.RawMessage) (deploymentConfig, *apiError) {
+	if sent == nil {
+		return s.config, nil
+	}
+	config := s.defaultConfig()
+	switch err := json.Unmarshal(sent, &config); {
+	case err != nil:
+		return config, serializationError(err)
+	case config.Min < 0 || config.Min > 100:
+		return config, invalidParameter("minimumHealthyPercent must be between 0 and 100.")
+	case config.Max < 100 || s.Daemon && config.Max != 100:
+		return config, invalidParameter("maximumPercent must be at least 100, and exactly 100 for a daemon service.")
+	case config.Min == 100 && config.Max == 100:
+		return config, invalidParameter("Both maximumPercent and minimumHealthyPercent cannot be 100 as this will block deployments.")
+	default:
+		return config, nil
+	}
+}
+
+func (s *service) settingsFrom(body []byte) (serviceSettings, *apiError) {
+	settings := s.settings
+	settings.Network = slices.Clone(settings.Network) // decoding would write over what saved views hold
+	switch err := json.Unmarshal(body, &settings); {
+	case err != nil:
+		return settings, serializationError(err)
+	case settings.GraceSeconds < 0:
+		return settings, invalidParameter("healthCheckGracePeriodSeconds cannot be negative.")
+	default:
+		return settings, nil
+	}
+}
