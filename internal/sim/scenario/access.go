@@ -55,7 +55,7 @@ func narrowRole() []Scenario {
 			release(unhealthy()).flaps("container-health", 5*minute),
 
 		narrow("silent-restarts", "Tasks exit after ECS has completed, and only their restarts show").
-			define(sim.Definition{}).release(sim.Image{Exit: sim.Exits(minute, 1)}).flaps("unrecognised", 6*minute),
+			define(sim.Definition{}).release(sim.Image{Exit: sim.Exits(minute, 1)}).with("soak", "1m").flaps("unrecognised", 6*minute),
 	}
 }
 

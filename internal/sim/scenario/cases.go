@@ -49,7 +49,7 @@ func case0(name, summary string) Scenario {
 	const probe = `127.0.0.1 "GET /healthz HTTP/1.1" 404 19 "curl/8.14.1"`
 	const balancer = `10.0.1.17 "GET /health HTTP/1.1" 200 2 "ELB-HealthChecker/2.0"`
 	return deploy(name, summary).
-		on(sim.Service{Definition: checked(), Desired: 1, Groups: []sim.TargetGroup{{Drain: 45 * second}}}).define(wrongPath).
+		on(sim.Service{Definition: checked(), Desired: 1, Groups: []sim.TargetGroup{{Drain: 52 * second}}}).define(wrongPath).
 		release(sim.Image{
 			Pull: 40 * second, Check: sim.NeverPasses(), LogEvery: 5 * second,
 			Logs: []string{"web 2.0.0 starting", "listening on :8080", probe, balancer, probe, "cache warmed: 412 entries", probe, balancer, probe},

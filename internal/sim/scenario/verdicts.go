@@ -99,7 +99,7 @@ func recoveries() []Scenario {
 			on(sized(4)).release(sim.FirstTasks(4, sim.Image{Exit: sim.Exits(8*second, 1)})).healthy(minute, 4*minute),
 
 		deploy("recovers-from-a-late-crash", "A healthy task crashes, so its replacement must outlast it by the soak").
-			on(sized(1)).release(sim.FirstTasks(1, sim.Image{Exit: sim.Exits(30*second, 1)})).healthy(110*second, 4*minute),
+			on(sized(1)).release(sim.FirstTasks(1, sim.Image{Exit: sim.Exits(30*second, 1)})).healthy(125*second, 4*minute),
 
 		deploy("recovers-from-a-failed-check", "One task fails its health check and is replaced").
 			release(sim.FirstTasks(1, unhealthy())).healthy(80*second, 4*minute),
