@@ -18,6 +18,7 @@ type Service struct {
 	Daemon     bool
 	// OnInstances is set when tasks run on the user's own instances.
 	OnInstances bool
+	Fargate     bool
 	Spot        bool
 	Providers   []string
 	CloudMap    bool

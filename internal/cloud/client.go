@@ -1,0 +1,126 @@
+// Package cloud is the only caller of AWS: snapshots, facts and evidence come in, and writes go out.
+package cloud
+
+import (
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
+	"github.com/aws/aws-sdk-go-v2/service/codedeploy"
+	"github.com/aws/aws-sdk-go-v2/service/ecr"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	classic "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
+	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	"github.com/aws/smithy-go/logging"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/org/ecs-healthy-deploy/internal/clock"
+)
+
+// Options configure a Client.
+type Options struct {
+	Cluster string
+	Clock   clock.Clock
+	// MaxAttempts is the number of tries of a read that the next poll would repeat anyway.
+	MaxAttempts  int
+	PollInterval time.Duration
+	// Version and Commit go into the user agent.
+	Version, Commit string
+	// Retrying is told when a call that the run cannot do without has to be tried again.
+	Retrying func(*Error)
+}
+
+// Client talks to one cluster's account and region. It is safe for concurrent use.
+type Client struct {
+	Options
+	config aws.Config
+	pace   *pace
+
+	ecs        *ecs.Client
+	elb        func() *elb.Client
+	classic    func() *classic.Client
+	logs       func() *cloudwatchlogs.Client
+	cloudwatch func() *cloudwatch.Client
+	ecr        func() *ecr.Client
+	scaling    func() *autoscaling.Client
+	codedeploy func() *codedeploy.Client
+
+	instanceIDs memo[string]
+	providers   memo[provider]
+}
+
+// New returns a client. Retries are ours, not the SDK's, so that they follow our clock and never repeat a write unseen.
+func New(config aws.Config, opts Options) *Client {
+	config = config.Copy()
+	config.Retryer = func() aws.Retryer { return aws.NopRetryer{} }
+	config.RetryMaxAttempts = 0
+	config.Logger = logging.Nop{}
+	config.APIOptions = append(config.APIOptions[:len(config.APIOptions):len(config.APIOptions)],
+		awsmiddleware.AddUserAgentKeyValue("ecs-healthy-deploy", opts.Version),
+		awsmiddleware.AddUserAgentKeyValue("commit", opts.Commit),
+		addReplyGuard)
+	return &Client{
+		Options: opts, config: config, pace: newPace(opts.Clock, opts.PollInterval),
+		ecs:        ecs.NewFromConfig(config),
+		elb:        lazily(elb.NewFromConfig, config),
+		classic:    lazily(classic.NewFromConfig, config),
+		logs:       lazily(cloudwatchlogs.NewFromConfig, config),
+		cloudwatch: lazily(cloudwatch.NewFromConfig, config),
+		ecr:        lazily(ecr.NewFromConfig, config),
+		scaling:    lazily(autoscaling.NewFromConfig, config),
+		codedeploy: lazily(codedeploy.NewFromConfig, config),
+	}
+}
+
+// Region is the region of the cluster.
+func (c *Client) Region() string { return c.config.Region }
+
+func lazily[C, O any](build func(aws.Config, ...func(*O)) *C, config aws.Config) func() *C {
+	return sync.OnceValue(func() *C { return build(config) })
+}
+
+// memo keeps answers that do not change during a run.
+type memo[T any] struct {
+	mu     sync.Mutex
+	values map[string]T
+}
+
+func (m *memo[T]) get(key string) (T, bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	value, ok := m.values[key]
+	return value, ok
+}
+
+func (m *memo[T]) put(key string, value T) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.values == nil {
+		m.values = map[string]T{}
+	}
+	m.values[key] = value
+}
+
+// SideBySide calls do for each index, a few at a time. A panic in one is raised again in the caller, where it can be reported.
+func SideBySide(n int, do func(i int)) {
+	if n == 1 {
+		do(0)
+		return
+	}
+	var group errgroup.Group
+	group.SetLimit(16)
+	for i := range n {
+		group.Go(func() (err error) {
+			defer func() { err = Recovered(recover()) }()
+			do(i)
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		panic(err)
+	}
+}

@@ -1,0 +1,140 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/codedeploy"
+	"github.com/aws/aws-sdk-go-v2/service/codedeploy/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+// DeploymentGroup is a CodeDeploy deployment group.
+type DeploymentGroup struct {
+	Application, Name string
+	// Services are the names of the ECS services that the group deploys.
+	Services []string
+	Config   string
+	// ReadyWait and TerminationWait are the group's waits before and after the traffic shift.
+	ReadyWait, TerminationWait time.Duration
+	// Last is the latest deployment, and Active says that it has not ended.
+	Last   string
+	Active bool
+}
+
+// DeploymentGroup describes a group. It keeps trying until ctx ends.
+func (c *Client) DeploymentGroup(ctx context.Context, application, name string) (DeploymentGroup, error) {
+	out, err := call(ctx, c, patiently, "codedeploy:GetDeploymentGroup", c.codedeploy().GetDeploymentGroup,
+		&codedeploy.GetDeploymentGroupInput{ApplicationName: &application, DeploymentGroupName: &name})
+	if err != nil {
+		return DeploymentGroup{}, err
+	}
+	info := orDefault(out.DeploymentGroupInfo, types.DeploymentGroupInfo{})
+	waits := orDefault(info.BlueGreenDeploymentConfiguration, types.BlueGreenDeploymentConfiguration{})
+	last := orDefault(info.LastAttemptedDeployment, types.LastDeploymentInfo{})
+	group := DeploymentGroup{
+		Application: application, Name: name, Config: aws.ToString(info.DeploymentConfigName),
+		ReadyWait:       minutes(orDefault(waits.DeploymentReadyOption, types.DeploymentReadyOption{}).WaitTimeInMinutes),
+		TerminationWait: minutes(orDefault(waits.TerminateBlueInstancesOnDeploymentSuccess, types.BlueInstanceTerminationOption{}).TerminationWaitTimeInMinutes),
+		Last:            aws.ToString(last.DeploymentId),
+		Active:          last.Status != "" && recordStatus(last.Status) == rollout.RecordInProgress,
+	}
+	for _, service := range info.EcsServices {
+		group.Services = append(group.Services, aws.ToString(service.ServiceName))
+	}
+	return group, nil
+}
+
+// ShiftTime returns how long a deployment configuration takes to move the traffic.
+func (c *Client) ShiftTime(ctx context.Context, config string) (time.Duration, error) {
+	out, err := call(ctx, c, briefly, "codedeploy:GetDeploymentConfig", c.codedeploy().GetDeploymentConfig, &codedeploy.GetDeploymentConfigInput{DeploymentConfigName: &config})
+	if err != nil {
+		return 0, err
+	}
+	routing := orDefault(orDefault(out.DeploymentConfigInfo, types.DeploymentConfigInfo{}).TrafficRoutingConfig, types.TrafficRoutingConfig{})
+	if linear := routing.TimeBasedLinear; linear != nil {
+		return linearTime(float64(linear.LinearPercentage), linear.LinearInterval), nil
+	}
+	return minutes(orDefault(routing.TimeBasedCanary, types.TimeBasedCanary{}).CanaryInterval), nil
+}
+
+// CreateDeployment starts a deployment of the AppSpec. After an Ambiguous error it may have been started.
+func (c *Client) CreateDeployment(ctx context.Context, group DeploymentGroup, appSpec []byte, description, config string) (string, error) {
+	sum := sha256.Sum256(appSpec)
+	in := &codedeploy.CreateDeploymentInput{
+		ApplicationName: &group.Application, DeploymentGroupName: &group.Name,
+		Revision: &types.RevisionLocation{
+			RevisionType:   types.RevisionLocationTypeAppSpecContent,
+			AppSpecContent: &types.AppSpecContent{Content: aws.String(string(appSpec)), Sha256: aws.String(hex.EncodeToString(sum[:]))},
+		},
+	}
+	if description != "" {
+		in.Description = &description
+	}
+	if config != "" {
+		in.DeploymentConfigName = &config
+	}
+	out, err := call(ctx, c, carefully, "codedeploy:CreateDeployment", c.codedeploy().CreateDeployment, in)
+	if err != nil {
+		return "", err
+	}
+	return aws.ToString(out.DeploymentId), nil
+}
+
+// IsBusyGroup reports whether err says that the group already has an active deployment.
+func IsBusyGroup(err error) bool { return hasCode(err, "DeploymentLimitExceededException") }
+
+// CodeDeployRecord reads a CodeDeploy deployment in the terms of ECS's own records.
+func (c *Client) CodeDeployRecord(ctx context.Context, id string) (rollout.Record, error) {
+	out, err := call(ctx, c, briefly, "codedeploy:GetDeployment", c.codedeploy().GetDeployment, &codedeploy.GetDeploymentInput{DeploymentId: &id})
+	if err != nil || out.DeploymentInfo == nil {
+		return rollout.Record{}, err
+	}
+	info := out.DeploymentInfo
+	undo := orDefault(info.RollbackInfo, types.RollbackInfo{})
+	record := rollout.Record{
+		ARN: id, Status: recordStatus(info.Status), Created: aws.ToTime(info.CreateTime),
+		Reason: cmp.Or(aws.ToString(orDefault(info.ErrorInformation, types.ErrorInformation{}).Message), aws.ToString(undo.RollbackMessage)),
+	}
+	switch {
+	case record.Status == rollout.RecordStopped && undo.RollbackDeploymentId != nil:
+		record.Status = rollout.RecordRollingBack
+	case record.Status != rollout.RecordInProgress:
+	case info.InstanceTerminationWaitTimeStarted:
+		record.Stage = "BAKE_TIME"
+	case info.Status == types.DeploymentStatusReady:
+		record.Stage = "POST_TEST_TRAFFIC_SHIFT"
+		record.Hook = &rollout.Hook{
+			ID: id, Pause: true,
+			Continue: fmt.Sprintf("aws deploy continue-deployment --region %s --deployment-id %s --deployment-wait-type READY_WAIT", c.Region(), id),
+		}
+	}
+	return record, nil
+}
+
+func recordStatus(status types.DeploymentStatus) string {
+	switch status {
+	case types.DeploymentStatusSucceeded:
+		return rollout.RecordSuccessful
+	case types.DeploymentStatusFailed, types.DeploymentStatusStopped:
+		return rollout.RecordStopped
+	default:
+		return rollout.RecordInProgress
+	}
+}
+
+// StopCodeDeploy stops a deployment and has CodeDeploy put the original task set back.
+func (c *Client) StopCodeDeploy(ctx context.Context, id string) error {
+	_, err := call(ctx, c, patiently, "codedeploy:StopDeployment", c.codedeploy().StopDeployment,
+		&codedeploy.StopDeploymentInput{DeploymentId: &id, AutoRollbackEnabled: aws.Bool(true)})
+	return err
+}
+
+// IsFinishedDeployment reports whether err says that a CodeDeploy deployment had ended already.
+func IsFinishedDeployment(err error) bool { return hasCode(err, "DeploymentAlreadyCompletedException") }

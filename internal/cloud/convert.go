@@ -1,0 +1,197 @@
+package cloud
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+const statusPrimary = "PRIMARY"
+
+func toService(name string, s types.Service) rollout.Service {
+	service := rollout.Service{
+		ARN: aws.ToString(s.ServiceArn), Name: words.Name(name), Status: aws.ToString(s.Status),
+		Controller: rollout.ControllerECS, Revision: aws.ToString(s.TaskDefinition), Desired: int(s.DesiredCount),
+		Daemon:      s.SchedulingStrategy == types.SchedulingStrategyDaemon,
+		CloudMap:    len(s.ServiceRegistries) > 0,
+		GracePeriod: seconds(s.HealthCheckGracePeriodSeconds),
+		Balancers:   toBalancers(s.LoadBalancers),
+	}
+	if s.DeploymentController != nil {
+		service.Controller = cmp.Or(string(s.DeploymentController.Type), rollout.ControllerECS)
+	}
+	service.Config = toConfig(s.DeploymentConfiguration, service.Daemon)
+	service.Fargate = s.LaunchType == types.LaunchTypeFargate
+	for _, item := range s.CapacityProviderStrategy {
+		provider := aws.ToString(item.CapacityProvider)
+		service.Spot = service.Spot || provider == "FARGATE_SPOT"
+		if provider == "FARGATE" || provider == "FARGATE_SPOT" {
+			service.Fargate = true
+		} else {
+			service.Providers = append(service.Providers, provider)
+		}
+	}
+	service.OnInstances = service.Daemon || len(service.Providers) > 0 || s.LaunchType == types.LaunchTypeEc2 || s.LaunchType == types.LaunchTypeExternal
+	for _, d := range s.Deployments {
+		service.Deployments = append(service.Deployments, toDeployment(d))
+	}
+	if service.Controller != rollout.ControllerECS {
+		service.Deployments = toTaskSets(s.TaskSets)
+	}
+	service.Events = make([]rollout.Event, 0, len(s.Events))
+	for _, e := range slices.Backward(s.Events) {
+		service.Events = append(service.Events, rollout.Event{ID: aws.ToString(e.Id), Message: aws.ToString(e.Message), At: aws.ToTime(e.CreatedAt)})
+	}
+	slices.SortStableFunc(service.Events, func(a, b rollout.Event) int { return a.At.Compare(b.At) })
+	return service
+}
+
+func toDeployment(d types.Deployment) rollout.Deployment {
+	return rollout.Deployment{
+		ID: aws.ToString(d.Id), Revision: aws.ToString(d.TaskDefinition), Primary: aws.ToString(d.Status) == statusPrimary,
+		State: string(d.RolloutState), Reason: aws.ToString(d.RolloutStateReason),
+		Running: int(d.RunningCount), Pending: int(d.PendingCount), FailedTasks: int(d.FailedTasks),
+		Created: aws.ToTime(d.CreatedAt), Updated: aws.ToTime(d.UpdatedAt), Lattice: len(d.VpcLatticeConfigurations) > 0,
+	}
+}
+
+func toTaskSets(sets []types.TaskSet) []rollout.Deployment {
+	var deployments []rollout.Deployment
+	for _, set := range sets {
+		deployments = append(deployments, rollout.Deployment{
+			ID: aws.ToString(set.Id), Revision: aws.ToString(set.TaskDefinition), ExternalID: aws.ToString(set.ExternalId),
+			Primary: aws.ToString(set.Status) == statusPrimary, Running: int(set.RunningCount), Pending: int(set.PendingCount),
+			Created: aws.ToTime(set.CreatedAt), Updated: aws.ToTime(set.UpdatedAt), Balancers: toBalancers(set.LoadBalancers),
+		})
+	}
+	return deployments
+}
+
+func toBalancers(balancers []types.LoadBalancer) []rollout.Balancer {
+	var result []rollout.Balancer
+	for _, b := range balancers {
+		balancer := rollout.Balancer{
+			Group: aws.ToString(b.TargetGroupArn), Container: aws.ToString(b.ContainerName), Port: int(aws.ToInt32(b.ContainerPort)),
+		}
+		if balancer.Group == "" {
+			balancer.Group, balancer.Classic = aws.ToString(b.LoadBalancerName), true
+		}
+		if b.AdvancedConfiguration != nil {
+			balancer.Alternate = aws.ToString(b.AdvancedConfiguration.AlternateTargetGroupArn)
+		}
+		result = append(result, balancer)
+	}
+	return result
+}
+
+func toConfig(d *types.DeploymentConfiguration, daemon bool) rollout.Config {
+	if d == nil {
+		d = &types.DeploymentConfiguration{}
+	}
+	config := rollout.Config{
+		Strategy: string(d.Strategy), Hooks: len(d.LifecycleHooks) > 0, Bake: minutes(aws.ToInt32(d.BakeTimeInMinutes)),
+		MinimumPercent: int(orDefault(d.MinimumHealthyPercent, 100)), MaximumPercent: int(orDefault(d.MaximumPercent, 200)),
+		Shift: shiftTime(d),
+	}
+	if daemon {
+		config.MinimumPercent, config.MaximumPercent = int(aws.ToInt32(d.MinimumHealthyPercent)), int(orDefault(d.MaximumPercent, 100))
+	}
+	if d.Alarms != nil && d.Alarms.Enable {
+		config.Alarms = d.Alarms.AlarmNames
+	}
+	if breaker := d.DeploymentCircuitBreaker; breaker != nil && breaker.Enable && breaker.ThresholdConfiguration != nil {
+		threshold := rollout.Threshold{Type: string(breaker.ThresholdConfiguration.Type), Value: int(breaker.ThresholdConfiguration.Value)}
+		// ECS may fill in its default, which is no choice of the user's.
+		if threshold != (rollout.Threshold{Type: "BOUNDED_PERCENT", Value: 50}) {
+			config.Threshold = &threshold
+		}
+	}
+	if early := d.EarlySuccessCriteria; early != nil && early.Enable {
+		config.EarlySuccess = new(int(orDefault(early.HealthyPercent, 100)))
+		config.DeferredCleanup = early.SourceServiceRevisionCleanup == types.ServiceRevisionCleanupDeferred
+	}
+	return config
+}
+
+func shiftTime(d *types.DeploymentConfiguration) time.Duration {
+	switch d.Strategy {
+	case types.DeploymentStrategyLinear:
+		linear := orDefault(d.LinearConfiguration, types.LinearConfiguration{})
+		return linearTime(orDefault(linear.StepPercent, 10), orDefault(linear.StepBakeTimeInMinutes, 6))
+	case types.DeploymentStrategyCanary:
+		return minutes(orDefault(orDefault(d.CanaryConfiguration, types.CanaryConfiguration{}).CanaryBakeTimeInMinutes, 10))
+	default:
+		return 0
+	}
+}
+
+// linearTime adds up the waits between the steps of a linear shift.
+func linearTime(stepPercent float64, stepMinutes int32) time.Duration {
+	return time.Duration(math.Ceil(100/max(stepPercent, 1))-1) * minutes(stepMinutes)
+}
+
+func toTask(t types.Task) rollout.Task {
+	task := rollout.Task{
+		ARN: aws.ToString(t.TaskArn), StartedBy: aws.ToString(t.StartedBy), Revision: aws.ToString(t.TaskDefinitionArn), Version: t.Version,
+		LastStatus: aws.ToString(t.LastStatus), DesiredStatus: aws.ToString(t.DesiredStatus), Health: string(t.HealthStatus),
+		Created: aws.ToTime(t.CreatedAt), Started: aws.ToTime(t.StartedAt),
+		StopCode: string(t.StopCode), StopReason: aws.ToString(t.StoppedReason), Host: aws.ToString(t.ContainerInstanceArn),
+	}
+	for _, at := range []*time.Time{t.StoppingAt, t.ExecutionStoppedAt, t.StoppedAt} {
+		if at != nil && (task.Stopping.IsZero() || at.Before(task.Stopping)) {
+			task.Stopping = *at
+		}
+	}
+	addresses := []*string{}
+	for _, attachment := range t.Attachments {
+		for _, detail := range attachment.Details {
+			if name := aws.ToString(detail.Name); name == "privateIPv4Address" || name == "ipv6Address" {
+				addresses = append(addresses, detail.Value)
+			}
+		}
+	}
+	for _, c := range t.Containers {
+		task.Containers = append(task.Containers, toContainer(c))
+		for _, nic := range c.NetworkInterfaces {
+			addresses = append(addresses, nic.PrivateIpv4Address, nic.Ipv6Address)
+		}
+	}
+	for _, address := range aws.ToStringSlice(addresses) {
+		if address != "" && !slices.Contains(task.Addresses, address) {
+			task.Addresses = append(task.Addresses, address)
+		}
+	}
+	// ECS promises no order.
+	slices.SortFunc(task.Containers, func(a, b rollout.Container) int { return strings.Compare(a.Name, b.Name) })
+	return task
+}
+
+func toContainer(c types.Container) rollout.Container {
+	container := rollout.Container{
+		Name: aws.ToString(c.Name), RuntimeID: aws.ToString(c.RuntimeId), LastStatus: aws.ToString(c.LastStatus),
+		Health: string(c.HealthStatus), Reason: aws.ToString(c.Reason), ExitCode: c.ExitCode,
+	}
+	for _, b := range c.NetworkBindings {
+		container.Ports = append(container.Ports, rollout.PortBinding{Container: int(aws.ToInt32(b.ContainerPort)), Host: int(aws.ToInt32(b.HostPort))})
+	}
+	return container
+}
+
+func orDefault[T any](value *T, fallback T) T {
+	if value == nil {
+		return fallback
+	}
+	return *value
+}
+
+func seconds(n *int32) time.Duration { return time.Duration(aws.ToInt32(n)) * time.Second }
+
+func minutes(n int32) time.Duration { return time.Duration(n) * time.Minute }

@@ -1,0 +1,103 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	ststypes "github.com/aws/aws-sdk-go-v2/service/sts/types"
+)
+
+// ErrNoCredentials means that the SDK's chain found nothing to sign with.
+var ErrNoCredentials = errors.New("no AWS credentials were found")
+
+// LoadConfig reads the SDK's usual chain. An empty region leaves that to the chain too.
+func LoadConfig(ctx context.Context, region string) (aws.Config, error) {
+	return config.LoadDefaultConfig(ctx, config.WithRegion(region))
+}
+
+// TokenSource returns a fresh web identity token.
+type TokenSource func(context.Context) (string, error)
+
+// AssumeRole returns config with credentials for role that renew themselves.
+// With no token source, the role is assumed with config's own credentials.
+func AssumeRole(config aws.Config, role string, token TokenSource) aws.Config {
+	client := sts.NewFromConfig(config, func(o *sts.Options) { o.Retryer = aws.NopRetryer{} })
+	assume := func(ctx context.Context) (aws.Credentials, error) {
+		// The cache calls this without the caller's deadline, and shares the call until it returns.
+		ctx, cancel := context.WithTimeout(ctx, readTimeout)
+		defer cancel()
+		session, err := startSession(ctx, client, role, token)
+		if err != nil {
+			return aws.Credentials{}, err
+		}
+		if session == nil {
+			return aws.Credentials{}, errors.New("STS sent no credentials")
+		}
+		return aws.Credentials{
+			AccessKeyID: aws.ToString(session.AccessKeyId), SecretAccessKey: aws.ToString(session.SecretAccessKey),
+			SessionToken: aws.ToString(session.SessionToken), CanExpire: true, Expires: aws.ToTime(session.Expiration),
+		}, nil
+	}
+	config = config.Copy()
+	config.Credentials = aws.NewCredentialsCache(aws.CredentialsProviderFunc(assume), func(o *aws.CredentialsCacheOptions) {
+		o.ExpiryWindow = 2 * time.Minute
+	})
+	return config
+}
+
+func startSession(ctx context.Context, client *sts.Client, role string, token TokenSource) (*ststypes.Credentials, error) {
+	name := aws.String("ecs-healthy-deploy")
+	if token == nil {
+		out, err := client.AssumeRole(ctx, &sts.AssumeRoleInput{RoleArn: &role, RoleSessionName: name})
+		if err != nil {
+			return nil, err
+		}
+		return out.Credentials, nil
+	}
+	jwt, err := token(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out, err := client.AssumeRoleWithWebIdentity(ctx, &sts.AssumeRoleWithWebIdentityInput{RoleArn: &role, RoleSessionName: name, WebIdentityToken: &jwt})
+	if err != nil {
+		return nil, err
+	}
+	return out.Credentials, nil
+}
+
+// Credentials returns the credentials that calls will be signed with, so that their absence is known at once.
+func (c *Client) Credentials(ctx context.Context) (aws.Credentials, error) {
+	if c.config.Credentials == nil {
+		return aws.Credentials{}, ErrNoCredentials
+	}
+	for attempt := 1; ; attempt++ {
+		tryCtx, cancel := c.Clock.WithTimeout(ctx, readTimeout)
+		credentials, err := c.config.Credentials.Retrieve(tryCtx)
+		cancel()
+		if err == nil {
+			return credentials, nil
+		}
+		// The instance role is the chain's last resort, and asking for it is how the chain ends when it has nothing.
+		if strings.Contains(err.Error(), "EC2 IMDS") || c.endsAtInstanceRole() && ctx.Err() == nil {
+			return aws.Credentials{}, ErrNoCredentials
+		}
+		failed := classify("getting AWS credentials", err)
+		if !failed.Passing() || attempt >= 2*c.MaxAttempts || c.pace.backOff(ctx, failed, attempt) != nil {
+			return aws.Credentials{}, failed
+		}
+	}
+}
+
+func (c *Client) endsAtInstanceRole() bool {
+	source, ok := c.config.Credentials.(aws.CredentialProviderSource)
+	if !ok {
+		return false
+	}
+	sources := source.ProviderSources()
+	return len(sources) == 1 && sources[0] == aws.CredentialSourceIMDS
+}

@@ -1,0 +1,54 @@
+package cloud
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/taskdef"
+)
+
+// Revision is a registered task definition.
+type Revision struct {
+	ARN        string
+	Active     bool
+	Definition *taskdef.Definition
+}
+
+// Revision reads a revision, or a family's latest, with every field that ECS sends. It keeps trying until ctx ends.
+func (c *Client) Revision(ctx context.Context, name string) (Revision, error) {
+	const action = "ecs:DescribeTaskDefinition"
+	var reply []byte
+	out, err := call(keepReply(ctx, &reply), c, patiently, action, c.ecs.DescribeTaskDefinition,
+		&ecs.DescribeTaskDefinitionInput{TaskDefinition: &name, Include: []types.TaskDefinitionField{types.TaskDefinitionFieldTags}})
+	if err != nil {
+		return Revision{}, err
+	}
+	definition, err := taskdef.FromAPI(reply)
+	if err != nil || out.TaskDefinition == nil {
+		return Revision{}, &Error{Action: action, Kind: Refused, Message: "the reply holds no task definition"}
+	}
+	status := out.TaskDefinition.Status
+	return Revision{
+		ARN: aws.ToString(out.TaskDefinition.TaskDefinitionArn), Definition: definition,
+		Active: status == "" || status == types.TaskDefinitionStatusActive,
+	}, nil
+}
+
+// Register registers the definition and returns its ARN. A lost reply leaves at worst a spare revision.
+func (c *Client) Register(ctx context.Context, definition *taskdef.Definition) (string, error) {
+	const action = "ecs:RegisterTaskDefinition"
+	// The struct only satisfies the SDK's check for required fields. The body is ours.
+	in := &ecs.RegisterTaskDefinitionInput{Family: aws.String(definition.Spec().Family), ContainerDefinitions: []types.ContainerDefinition{}}
+	out, err := call(ctx, c, patiently, action, c.ecs.RegisterTaskDefinition, in,
+		rewriteBody(func([]byte) ([]byte, error) { return definition.JSON(), nil }))
+	if err != nil {
+		return "", err
+	}
+	if out.TaskDefinition == nil || out.TaskDefinition.TaskDefinitionArn == nil {
+		return "", &Error{Action: action, Kind: Refused, Message: "the reply names no revision"}
+	}
+	return *out.TaskDefinition.TaskDefinitionArn, nil
+}

@@ -1,0 +1,179 @@
+package cloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"runtime/debug"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"github.com/aws/smithy-go"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
+
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+// Kind is what a failed call means to the caller.
+type Kind int
+
+// The kinds of failure.
+const (
+	// Ambiguous calls got no clear answer, so a write may have gone through.
+	Ambiguous Kind = iota
+	// Throttled and Unreachable calls did nothing, and may work later.
+	Throttled
+	Unreachable
+	Denied
+	// Expired credentials worked once; Rejected ones are not known to AWS.
+	Expired
+	Rejected
+	// Unsupported calls are not known to the endpoint.
+	Unsupported
+	// Refused calls were understood and turned down.
+	Refused
+)
+
+// Error is a failed call.
+type Error struct {
+	// Action is the call's IAM action.
+	Action        string
+	Kind          Kind
+	Code, Message string
+}
+
+func (e *Error) Error() string { return e.Action + ": " + e.Why() }
+
+// Why is AWS's answer, or what happened instead of one.
+func (e *Error) Why() string {
+	if e.Code == "" || e.Message == "" {
+		return e.Code + e.Message
+	}
+	return e.Code + ": " + e.Message
+}
+
+// Passing reports whether the same call may work later.
+func (e *Error) Passing() bool { return e.Kind <= Unreachable }
+
+// AsError returns the failed call in err's chain, or an ambiguous one in err's words.
+func AsError(err error) *Error {
+	if failed, ok := errors.AsType[*Error](err); ok {
+		return failed
+	}
+	return &Error{Message: err.Error()}
+}
+
+func hasCode(err error, codes ...string) bool {
+	for _, code := range codes {
+		if err != nil && AsError(err).Code == code {
+			return true
+		}
+	}
+	return false
+}
+
+// Panic is a fault of our own, caught so that it can be reported.
+type Panic struct {
+	Value, Stack string
+}
+
+func (p *Panic) Error() string { return p.Value }
+
+// Recovered turns recover's result into an error, or nil if there was no panic.
+func Recovered(value any) error {
+	switch caught := value.(type) {
+	case nil:
+		return nil
+	case *Panic:
+		return caught
+	default:
+		return &Panic{Value: fmt.Sprint(caught), Stack: string(debug.Stack())}
+	}
+}
+
+func classify(action string, err error) *Error {
+	failed := &Error{Action: action}
+	status := 0
+	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.Response != nil {
+		status = response.HTTPStatusCode()
+	}
+	api, answered := errors.AsType[smithy.APIError](err)
+	_, invalid := errors.AsType[smithy.InvalidParamsError](err)
+	network, _ := errors.AsType[*net.OpError](err)
+	switch {
+	case answered:
+		failed.Code, failed.Message = api.ErrorCode(), api.ErrorMessage()
+		failed.Kind = kindOf(failed.Code, failed.Message, status)
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
+		failed.Message = "no answer in time"
+	case network != nil && network.Op == "dial":
+		failed.Kind, failed.Message = Unreachable, network.Error()
+	case invalid:
+		failed.Kind, failed.Message = Refused, innermost(err)
+	case status >= http.StatusBadRequest:
+		failed.Kind, failed.Message = kindOf("", "", status), fmt.Sprintf("HTTP %d", status)
+	default:
+		failed.Message = innermost(err)
+	}
+	if strings.Contains(err.Error(), "failed to refresh cached credentials") {
+		// The answer was to the request for credentials. The call itself was never sent.
+		if failed.Passing() {
+			failed.Kind = Throttled
+		} else {
+			failed.Kind = Expired
+		}
+	}
+	return failed
+}
+
+func kindOf(code, message string, status int) Kind {
+	_, throttled := retry.DefaultThrottleErrorCodes[code]
+	switch code {
+	case "ExpiredToken", "ExpiredTokenException", "RequestExpired":
+		return Expired
+	case "UnrecognizedClientException", "InvalidClientTokenId", "InvalidSignatureException", "SignatureDoesNotMatch", "InvalidIdentityToken":
+		return Rejected
+	case "UnknownOperationException", "UnknownOperation", "InvalidAction", "NotImplemented":
+		return Unsupported
+	case "IDPCommunicationError", "RequestTimeout", "RequestTimeoutException", "ServerException":
+		return Ambiguous
+	}
+	switch {
+	case throttled, status == http.StatusTooManyRequests, strings.Contains(message, "Too many concurrent attempts"):
+		return Throttled
+	case strings.HasPrefix(code, "AccessDenied"), status == http.StatusForbidden, strings.Contains(message, "not authorized to perform"):
+		return Denied
+	case status == http.StatusNotImplemented:
+		return Unsupported
+	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
+		return Ambiguous
+	default:
+		return Refused
+	}
+}
+
+func innermost(err error) string {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return strings.Join(strings.Fields(err.Error()), " ")
+}
+
+// reading wraps a call's result as one part of a snapshot.
+func reading[T any](value T, err error) rollout.Reading[T] {
+	if err == nil {
+		return rollout.Reading[T]{State: rollout.Read, Value: value}
+	}
+	failed := AsError(err)
+	state := rollout.Unanswered
+	switch failed.Kind {
+	case Denied, Unsupported:
+		state = rollout.Denied
+	case Expired, Rejected:
+		state = rollout.Expired
+	default:
+	}
+	return rollout.Reading[T]{State: state, Action: failed.Action, Why: failed.Why()}
+}

@@ -1,0 +1,214 @@
+package cloud
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+const instancesPerCall = 100
+
+// Fleet is the cluster's container instances.
+type Fleet struct {
+	rollout.Fleet
+	// Architectures are those of the usable instances, as image registries name them.
+	Architectures []string
+	instanceIDs   []string
+}
+
+type provider struct {
+	managed bool
+	group   string
+}
+
+// Fleet reads the cluster's instances, and whether one of the capacity providers adds more by itself.
+func (c *Client) Fleet(ctx context.Context, providers []string) (Fleet, error) {
+	fleet, err := c.countInstances(ctx)
+	if err != nil && AsError(err).Kind == Denied {
+		if clusters, clusterErr := c.cluster(ctx); clusterErr == nil {
+			// This count includes draining instances, so only its zero is telling.
+			fleet, err = Fleet{Fleet: rollout.Fleet{Usable: int(clusters.RegisteredContainerInstancesCount)}}, nil
+		}
+	}
+	if err != nil {
+		return Fleet{}, err
+	}
+	for _, name := range providers {
+		p, err := c.provider(ctx, name)
+		if err != nil && AsError(err).Passing() {
+			return Fleet{}, err
+		}
+		fleet.ManagedScaling = fleet.ManagedScaling || p.managed
+	}
+	return fleet, nil
+}
+
+func (c *Client) countInstances(ctx context.Context) (Fleet, error) {
+	var arns []string
+	for in := (&ecs.ListContainerInstancesInput{Cluster: &c.Cluster}); ; {
+		out, err := call(ctx, c, briefly, "ecs:ListContainerInstances", c.ecs.ListContainerInstances, in)
+		if err != nil {
+			return Fleet{}, err
+		}
+		arns = append(arns, out.ContainerInstanceArns...)
+		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
+			break
+		}
+	}
+	instances, err := c.describeInstances(ctx, arns)
+	var fleet Fleet
+	for _, instance := range instances {
+		fleet.instanceIDs = append(fleet.instanceIDs, aws.ToString(instance.Ec2InstanceId))
+		switch status := aws.ToString(instance.Status); {
+		case status == "DRAINING":
+			fleet.Draining++
+		case status != "ACTIVE":
+		case !instance.AgentConnected:
+			fleet.Disconnected++
+		default:
+			fleet.Usable++
+			if architecture := architectureOf(instance); architecture != "" && !slices.Contains(fleet.Architectures, architecture) {
+				fleet.Architectures = append(fleet.Architectures, architecture)
+			}
+		}
+	}
+	return fleet, err
+}
+
+func architectureOf(instance types.ContainerInstance) string {
+	for _, attribute := range instance.Attributes {
+		if aws.ToString(attribute.Name) == "ecs.cpu-architecture" {
+			return strings.Replace(aws.ToString(attribute.Value), "x86_64", "amd64", 1)
+		}
+	}
+	return ""
+}
+
+func (c *Client) describeInstances(ctx context.Context, arns []string) ([]types.ContainerInstance, error) {
+	var instances []types.ContainerInstance
+	for batch := range slices.Chunk(arns, instancesPerCall) {
+		out, err := call(ctx, c, briefly, "ecs:DescribeContainerInstances", c.ecs.DescribeContainerInstances,
+			&ecs.DescribeContainerInstancesInput{Cluster: &c.Cluster, ContainerInstances: batch})
+		if err != nil {
+			return nil, err
+		}
+		for _, instance := range out.ContainerInstances {
+			c.instanceIDs.put(aws.ToString(instance.ContainerInstanceArn), aws.ToString(instance.Ec2InstanceId))
+		}
+		instances = append(instances, out.ContainerInstances...)
+	}
+	return instances, nil
+}
+
+// fillInstanceIDs sets the EC2 id of the running tasks that have no address of their own.
+func (c *Client) fillInstanceIDs(ctx context.Context, tasks []rollout.Task) error {
+	var unknown []string
+	for _, t := range tasks {
+		if _, known := c.instanceIDs.get(t.Host); !known && t.Host != "" && len(t.Addresses) == 0 && t.Running() {
+			unknown = append(unknown, t.Host)
+		}
+	}
+	slices.Sort(unknown)
+	_, err := c.describeInstances(ctx, slices.Compact(unknown))
+	for i, t := range tasks {
+		tasks[i].InstanceID, _ = c.instanceIDs.get(t.Host)
+	}
+	return err
+}
+
+func (c *Client) disconnectedAgents(ctx context.Context, arns []string) (map[string]bool, error) {
+	instances, err := c.describeInstances(ctx, arns)
+	disconnected := map[string]bool{}
+	for _, instance := range instances {
+		if !instance.AgentConnected {
+			disconnected[aws.ToString(instance.ContainerInstanceArn)] = true
+		}
+	}
+	return disconnected, err
+}
+
+func (c *Client) cluster(ctx context.Context) (types.Cluster, error) {
+	const action = "ecs:DescribeClusters"
+	out, err := call(ctx, c, briefly, action, c.ecs.DescribeClusters, &ecs.DescribeClustersInput{Clusters: []string{c.Cluster}})
+	if err != nil {
+		return types.Cluster{}, err
+	}
+	if len(out.Clusters) == 0 {
+		return types.Cluster{}, &Error{Action: action, Kind: Refused, Message: "the cluster is not listed"}
+	}
+	return out.Clusters[0], nil
+}
+
+// provider describes a capacity provider. One that cannot be read is taken to scale, which avoids a false red.
+func (c *Client) provider(ctx context.Context, name string) (provider, error) {
+	if known, ok := c.providers.get(name); ok {
+		return known, nil
+	}
+	result := provider{managed: true}
+	out, err := call(ctx, c, briefly, "ecs:DescribeCapacityProviders", c.ecs.DescribeCapacityProviders,
+		&ecs.DescribeCapacityProvidersInput{CapacityProviders: []string{name}})
+	if err == nil && len(out.CapacityProviders) > 0 && out.CapacityProviders[0].AutoScalingGroupProvider != nil {
+		group := out.CapacityProviders[0].AutoScalingGroupProvider
+		result.managed = group.ManagedScaling != nil && group.ManagedScaling.Status == types.ManagedScalingStatusEnabled
+		result.group = aws.ToString(group.AutoScalingGroupArn)
+		if _, groupName, ok := strings.Cut(result.group, "autoScalingGroupName/"); ok {
+			result.group = groupName
+		}
+	}
+	if err == nil || !AsError(err).Passing() {
+		c.providers.put(name, result)
+	}
+	return result, err
+}
+
+// Strays returns, by Auto Scaling group, the instances in service that never joined the cluster.
+// It finds the groups through the given capacity providers, or else the cluster's.
+func (c *Client) Strays(ctx context.Context, providers []string) (map[string][]string, error) {
+	if len(providers) == 0 {
+		cluster, err := c.cluster(ctx)
+		if err != nil {
+			return nil, err
+		}
+		providers = cluster.CapacityProviders
+	}
+	var groups []string
+	for _, name := range providers {
+		p, err := c.provider(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if p.group != "" {
+			groups = append(groups, p.group)
+		}
+	}
+	strays := map[string][]string{}
+	if len(groups) == 0 {
+		return strays, nil
+	}
+	fleet, err := c.countInstances(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out, err := call(ctx, c, briefly, "autoscaling:DescribeAutoScalingGroups", c.scaling().DescribeAutoScalingGroups,
+		&autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: groups})
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range out.AutoScalingGroups {
+		name := aws.ToString(group.AutoScalingGroupName)
+		strays[name] = nil
+		for _, instance := range group.Instances {
+			if id := aws.ToString(instance.InstanceId); instance.LifecycleState == "InService" && !slices.Contains(fleet.instanceIDs, id) {
+				strays[name] = append(strays[name], id)
+			}
+		}
+	}
+	return strays, nil
+}

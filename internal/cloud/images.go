@@ -1,0 +1,108 @@
+package cloud
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/service/ecr"
+	"github.com/aws/aws-sdk-go-v2/service/ecr/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/preflight"
+)
+
+// manifest is the part of an image manifest, an index or an image's configuration that tells the architecture.
+type manifest struct {
+	Manifests []struct {
+		Platform platform `json:"platform"`
+	} `json:"manifests"`
+	Config struct {
+		Digest string `json:"digest"`
+	} `json:"config"`
+}
+
+type platform struct {
+	Architecture string `json:"architecture"`
+}
+
+// Image looks an image up in ECR.
+func (c *Client) Image(ctx context.Context, ref preflight.ECRRef) (preflight.Image, error) {
+	const action = "ecr:BatchGetImage"
+	id := types.ImageIdentifier{ImageTag: &ref.Tag}
+	if ref.Digest != "" {
+		id = types.ImageIdentifier{ImageDigest: &ref.Digest}
+	}
+	inRegion := func(o *ecr.Options) { o.Region = ref.Region }
+	out, err := call(ctx, c, briefly, action, c.ecr().BatchGetImage, &ecr.BatchGetImageInput{
+		RegistryId: &ref.Registry, RepositoryName: &ref.Repository, ImageIds: []types.ImageIdentifier{id},
+		AcceptedMediaTypes: []string{
+			"application/vnd.oci.image.index.v1+json", "application/vnd.docker.distribution.manifest.list.v2+json",
+			"application/vnd.oci.image.manifest.v1+json", "application/vnd.docker.distribution.manifest.v2+json",
+		},
+	}, inRegion)
+	switch {
+	case hasCode(err, "RepositoryNotFoundException", "ImageNotFoundException"):
+		return preflight.Image{}, nil
+	case err != nil:
+		return preflight.Image{}, err
+	case len(out.Images) > 0:
+		return preflight.Image{Exists: true, Architectures: c.architectures(ctx, ref, aws.ToString(out.Images[0].ImageManifest), inRegion)}, nil
+	case len(out.Failures) > 0 && out.Failures[0].FailureCode == types.ImageFailureCodeImageNotFound:
+		return preflight.Image{}, nil
+	default:
+		return preflight.Image{}, &Error{Action: action, Kind: Refused, Message: "ECR returned neither the image nor its absence"}
+	}
+}
+
+// architectures returns nil where it cannot tell. A single image keeps its architecture in a blob of its own.
+func (c *Client) architectures(ctx context.Context, ref preflight.ECRRef, text string, inRegion func(*ecr.Options)) []string {
+	var image manifest
+	if json.Unmarshal([]byte(text), &image) != nil {
+		return nil
+	}
+	var found []string
+	for _, entry := range image.Manifests {
+		if entry.Platform.Architecture == "" {
+			return nil
+		}
+		// Attestations are listed as builds for an unknown platform.
+		if name := entry.Platform.Architecture; name != "unknown" && !slices.Contains(found, name) {
+			found = append(found, name)
+		}
+	}
+	if image.Config.Digest == "" {
+		return found
+	}
+	out, err := call(ctx, c, briefly, "ecr:GetDownloadUrlForLayer", c.ecr().GetDownloadUrlForLayer, &ecr.GetDownloadUrlForLayerInput{
+		RegistryId: &ref.Registry, RepositoryName: &ref.Repository, LayerDigest: &image.Config.Digest,
+	}, inRegion)
+	if err != nil {
+		return nil
+	}
+	return c.downloadArchitecture(ctx, aws.ToString(out.DownloadUrl))
+}
+
+func (c *Client) downloadArchitecture(ctx context.Context, url string) []string {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil
+	}
+	client := c.config.HTTPClient
+	if client == nil {
+		client = awshttp.NewBuildableClient()
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil
+	}
+	defer response.Body.Close()
+	var config platform
+	if json.NewDecoder(io.LimitReader(response.Body, 4<<20)).Decode(&config) != nil || config.Architecture == "" {
+		return nil
+	}
+	return []string{config.Architecture}
+}

@@ -1,0 +1,103 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/taskdef"
+)
+
+// mostLogPages bounds a read, since pages can be empty with more to come.
+const mostLogPages = 20
+
+// LogLine is one log event.
+type LogLine struct {
+	At   time.Time
+	Text string
+}
+
+// IsMissingLog reports whether err says that the log group or stream does not exist.
+func IsMissingLog(err error) bool { return hasCode(err, "ResourceNotFoundException") }
+
+// LastLogLines returns up to limit lines from the end of a stream, oldest first, even with an error.
+func (c *Client) LastLogLines(ctx context.Context, from taskdef.LogDestination, limit int) ([]LogLine, error) {
+	var lines []LogLine
+	in := &cloudwatchlogs.GetLogEventsInput{LogGroupName: &from.Group, LogStreamName: &from.Stream, StartFromHead: aws.Bool(false)}
+	for range mostLogPages {
+		in.Limit = aws.Int32(int32(min(limit-len(lines), 10_000))) //nolint:gosec // Bounded just here.
+		out, err := call(ctx, c, briefly, "logs:GetLogEvents", c.logs().GetLogEvents, in, c.inRegion(from.Region))
+		if err != nil {
+			return lines, err
+		}
+		// The end of a stream is marked by getting back the token that was sent.
+		if in.NextToken != nil && aws.ToString(out.NextBackwardToken) == *in.NextToken && len(lines) > 0 {
+			break
+		}
+		lines = slices.Concat(toLines(out.Events), lines)
+		if len(lines) >= limit || out.NextBackwardToken == nil || aws.ToString(in.NextToken) == *out.NextBackwardToken {
+			break
+		}
+		in.NextToken = out.NextBackwardToken
+	}
+	return lines[max(len(lines)-limit, 0):], nil
+}
+
+// LogTail follows a stream from its start.
+type LogTail struct {
+	From  taskdef.LogDestination
+	token *string
+}
+
+// NewLogLines returns the lines that have arrived since the last call, even with an error.
+func (c *Client) NewLogLines(ctx context.Context, tail *LogTail) ([]LogLine, error) {
+	var lines []LogLine
+	for range mostLogPages {
+		out, err := call(ctx, c, briefly, "logs:GetLogEvents", c.logs().GetLogEvents, &cloudwatchlogs.GetLogEventsInput{
+			LogGroupName: &tail.From.Group, LogStreamName: &tail.From.Stream, StartFromHead: aws.Bool(true), NextToken: tail.token,
+		}, c.inRegion(tail.From.Region))
+		if err != nil {
+			return lines, err
+		}
+		if tail.token != nil && *tail.token == aws.ToString(out.NextForwardToken) {
+			break
+		}
+		lines = append(lines, toLines(out.Events)...)
+		if tail.token = cmp.Or(out.NextForwardToken, tail.token); out.NextForwardToken == nil {
+			break
+		}
+	}
+	return lines, nil
+}
+
+// LogGroupExists looks a group up by name.
+func (c *Client) LogGroupExists(ctx context.Context, region, name string) (bool, error) {
+	for in := (&cloudwatchlogs.DescribeLogGroupsInput{LogGroupNamePrefix: &name}); ; {
+		out, err := call(ctx, c, briefly, "logs:DescribeLogGroups", c.logs().DescribeLogGroups, in, c.inRegion(region))
+		if err != nil {
+			return false, err
+		}
+		found := slices.ContainsFunc(out.LogGroups, func(g types.LogGroup) bool { return aws.ToString(g.LogGroupName) == name })
+		if in.NextToken = out.NextToken; found || aws.ToString(in.NextToken) == "" {
+			return found, nil
+		}
+	}
+}
+
+func (c *Client) inRegion(region string) func(*cloudwatchlogs.Options) {
+	return func(o *cloudwatchlogs.Options) { o.Region = cmp.Or(region, c.Region()) }
+}
+
+func toLines(events []types.OutputLogEvent) []LogLine {
+	lines := make([]LogLine, len(events))
+	for i, e := range events {
+		lines[i] = LogLine{At: time.UnixMilli(aws.ToInt64(e.Timestamp)), Text: aws.ToString(e.Message)}
+	}
+	slices.SortStableFunc(lines, func(a, b LogLine) int { return a.At.Compare(b.At) })
+	return lines
+}

@@ -1,0 +1,160 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+// Observer reads one service again and again. It is not safe for concurrent use.
+type Observer struct {
+	service string
+	tasks   taskIndex
+	record  recordIndex
+	// denied holds the parts that the role may not read, so that each is asked for once.
+	denied map[string]error
+}
+
+// NewObserver starts to observe the named service.
+func NewObserver(service string) *Observer {
+	return &Observer{service: service, tasks: newTaskIndex(), denied: map[string]error{}}
+}
+
+// Look is a request for one snapshot.
+type Look struct {
+	Observer *Observer
+	Needs    rollout.Needs
+}
+
+// Snapshots reads up to ServicesPerCall services, sharing calls among them. A part that fails says so in its snapshot.
+func (c *Client) Snapshots(ctx context.Context, looks []Look) []rollout.Snapshot {
+	began := c.Clock.Now()
+	names := make([]string, len(looks))
+	for i, look := range looks {
+		names[i] = look.Observer.service
+	}
+	snapshots := make([]rollout.Snapshot, len(looks))
+	services, awsTime, err := c.describeServices(ctx, briefly, names)
+	var active []int
+	for i, look := range looks {
+		snapshots[i] = rollout.Snapshot{Began: began, AWSTime: awsTime, Asked: look.Needs}
+		switch {
+		case IsUnknownCluster(err):
+			snapshots[i].Service = reading(rollout.Service{}, nil)
+		case err != nil:
+			snapshots[i].Service = reading(rollout.Service{}, err)
+		default:
+			snapshots[i].Service = reading(toService(names[i], services[i]), nil)
+		}
+		if snapshots[i].Service.Value.Active() {
+			active = append(active, i)
+		}
+	}
+	c.readTasks(ctx, looks, snapshots, active)
+	SideBySide(len(active), func(n int) { c.readRest(ctx, looks[active[n]], &snapshots[active[n]]) })
+	for i := range snapshots {
+		snapshots[i].Ended = c.Clock.Now()
+	}
+	return snapshots
+}
+
+func (c *Client) readTasks(ctx context.Context, looks []Look, snapshots []rollout.Snapshot, active []int) {
+	errs := make([]error, len(looks))
+	SideBySide(len(active), func(n int) {
+		i := active[n]
+		o := looks[i].Observer
+		if errs[i] = o.denied["tasks"]; errs[i] == nil {
+			errs[i] = o.tasks.refresh(ctx, c, snapshots[i].Service.Value, looks[i].Needs.Thorough)
+		}
+	})
+	var arns []string
+	for _, i := range active {
+		if errs[i] == nil {
+			arns = append(arns, looks[i].Observer.tasks.arns()...)
+		}
+	}
+	described, err := c.describeTasks(ctx, arns)
+	for _, i := range active {
+		o := looks[i].Observer
+		snapshots[i].Tasks = part(o, "tasks", func() (rollout.Tasks, error) {
+			if failed := cmp.Or(errs[i], err); failed != nil {
+				return rollout.Tasks{}, failed
+			}
+			return o.tasks.take(described), nil
+		})
+	}
+}
+
+// readRest reads the parts of a snapshot that depend on its service and tasks.
+func (c *Client) readRest(ctx context.Context, look Look, s *rollout.Snapshot) {
+	o, needs, service := look.Observer, look.Needs, s.Service.Value
+	ours, ok := service.Deployment(cmp.Or(needs.DeploymentID, needs.CodeDeployID))
+	if !ok && needs.CodeDeployID == "" {
+		ours, _ = service.Primary()
+	}
+	balancers := service.BalancersOf(ours, needs.Groups)
+	tasks := s.Tasks.Value.Items
+	if len(balancers) > 0 && slices.ContainsFunc(tasks, func(t rollout.Task) bool { return t.StartedBy == ours.ID && t.Running() }) {
+		s.Targets = part(o, "targets", func() (map[string][]rollout.Target, error) { return c.targets(ctx, balancers, tasks) })
+	}
+	if len(needs.Alarms) > 0 {
+		s.Firing = part(o, "alarms", func() ([]string, error) {
+			alarms, err := c.alarms(ctx, briefly, needs.Alarms)
+			return alarms.Firing, err
+		})
+	}
+	if needs.Record {
+		s.Record = part(o, "record", func() (rollout.Record, error) {
+			if needs.CodeDeployID != "" {
+				return c.CodeDeployRecord(ctx, needs.CodeDeployID)
+			}
+			return o.record.read(ctx, c, service, needs.DeploymentID)
+		})
+	}
+	if needs.Fleet {
+		s.Fleet = part(o, "fleet", func() (rollout.Fleet, error) {
+			fleet, err := c.Fleet(ctx, service.Providers)
+			return fleet.Fleet, err
+		})
+	}
+	if len(needs.Protection) > 0 {
+		s.Protected = part(o, "protection", func() (map[string]bool, error) { return c.protectedTasks(ctx, needs.Protection) })
+	}
+	if len(needs.Agents) > 0 {
+		s.Disconnected = part(o, "agents", func() (map[string]bool, error) { return c.disconnectedAgents(ctx, needs.Agents) })
+	}
+}
+
+func part[T any](o *Observer, name string, read func() (T, error)) rollout.Reading[T] {
+	if err := o.denied[name]; err != nil {
+		var none T
+		return reading(none, err)
+	}
+	value, err := read()
+	result := reading(value, err)
+	if result.State == rollout.Denied {
+		o.denied[name] = err
+	}
+	return result
+}
+
+// FailingTasks counts the service's running tasks that fail a container or target check now.
+func (c *Client) FailingTasks(ctx context.Context, service rollout.Service) (int, error) {
+	arns, err := c.listTasks(ctx, service.Name, "RUNNING")
+	if err != nil {
+		return 0, err
+	}
+	// A sample is enough for a warning, and leaves the rate limits to the watch.
+	described, err := c.describeTasks(ctx, arns[:min(len(arns), tasksPerCall)])
+	if err != nil || len(described) == 0 {
+		return 0, err
+	}
+	tasks := slices.Collect(maps.Values(described))
+	primary, _ := service.Primary()
+	balancers := service.BalancersOf(primary, nil)
+	targets, err := c.targets(ctx, balancers, tasks)
+	return rollout.Failing(tasks, balancers, targets), err
+}

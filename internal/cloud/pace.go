@@ -1,0 +1,93 @@
+package cloud
+
+import (
+	"context"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/org/ecs-healthy-deploy/internal/clock"
+)
+
+// usualPoll is the poll interval that the limits and back-offs are made for. A shorter one scales them.
+const usualPoll = 4 * time.Second
+
+// pace keeps our calls within half of the token buckets that the whole account shares.
+type pace struct {
+	clock   clock.Clock
+	haste   float64
+	buckets map[string]*rate.Limiter
+	// answered is set once any call has succeeded.
+	answered atomic.Bool
+
+	mu     sync.Mutex
+	jitter *rand.Rand
+}
+
+func newPace(c clock.Clock, poll time.Duration) *pace {
+	p := &pace{clock: c, haste: 1}
+	if poll > 0 && poll < usualPoll {
+		p.haste = min(float64(usualPoll)/float64(poll), 20)
+	}
+	// Seeded from the clock: jobs differ from each other, and a run on virtual time repeats exactly.
+	p.jitter = rand.New(rand.NewPCG(uint64(c.Now().UnixNano()), 0)) //nolint:gosec // Jitter is no secret.
+	limiter := func(perSecond float64, burst int) *rate.Limiter {
+		return rate.NewLimiter(rate.Limit(perSecond*p.haste), int(float64(burst)*p.haste))
+	}
+	p.buckets = map[string]*rate.Limiter{
+		"services": limiter(9.5, 45), "tasks": limiter(9.5, 45), "deployments": limiter(9.5, 20),
+		"definitions": limiter(9.5, 25), "balancers": limiter(4.8, 18), "logs": limiter(5, 10), "alarms": limiter(4, 4),
+	}
+	return p
+}
+
+func bucketOf(action string) string {
+	switch action {
+	case "ecs:DescribeServices":
+		return "services"
+	case "ecs:ListTasks", "ecs:DescribeTasks", "ecs:ListContainerInstances", "ecs:DescribeContainerInstances":
+		return "tasks"
+	case "ecs:ListServiceDeployments", "ecs:DescribeServiceDeployments", "ecs:DescribeServiceRevisions":
+		return "deployments"
+	case "ecs:DescribeTaskDefinition":
+		return "definitions"
+	case "logs:GetLogEvents":
+		return "logs"
+	case "cloudwatch:DescribeAlarms":
+		return "alarms"
+	}
+	if strings.HasPrefix(action, "elasticloadbalancing:") {
+		return "balancers"
+	}
+	return ""
+}
+
+func (p *pace) wait(ctx context.Context, action string) error {
+	bucket := p.buckets[bucketOf(action)]
+	if bucket == nil {
+		return ctx.Err()
+	}
+	now := p.clock.Now()
+	reservation := bucket.ReserveN(now, 1)
+	err := p.clock.Sleep(ctx, reservation.DelayFrom(now))
+	if err != nil {
+		reservation.CancelAt(p.clock.Now())
+	}
+	return err
+}
+
+func (p *pace) backOff(ctx context.Context, failed *Error, attempt int) error {
+	first := 200 * time.Millisecond
+	if failed.Kind == Throttled {
+		first = time.Second
+	}
+	longest := min(first<<min(attempt-1, 6), 8*time.Second)
+	p.mu.Lock()
+	share := 0.25 + 0.75*p.jitter.Float64()
+	p.mu.Unlock()
+	return p.clock.Sleep(ctx, time.Duration(float64(longest)*share/p.haste))
+}

@@ -1,0 +1,157 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+// recordIndex remembers where a deployment's record is.
+type recordIndex struct {
+	deploymentID string
+	brief        types.ServiceDeploymentBrief
+	groups       []string
+	groupsRead   bool
+}
+
+// Record returns the record of a deployment, with no status if ECS lists none.
+func (c *Client) Record(ctx context.Context, service rollout.Service, deploymentID string) (rollout.Record, error) {
+	index := recordIndex{groupsRead: true, deploymentID: deploymentID}
+	return index.read(ctx, c, service, deploymentID)
+}
+
+func (x *recordIndex) read(ctx context.Context, c *Client, service rollout.Service, deploymentID string) (rollout.Record, error) {
+	if x.deploymentID != deploymentID {
+		*x = recordIndex{deploymentID: deploymentID}
+	}
+	if x.brief.ServiceDeploymentArn == nil {
+		briefs, err := c.listRecords(ctx, service.Name)
+		i := slices.IndexFunc(briefs, func(b types.ServiceDeploymentBrief) bool { return deploymentOf(b) == deploymentID })
+		if err != nil || i < 0 {
+			return rollout.Record{}, err
+		}
+		x.brief = briefs[i]
+	}
+	out, err := call(ctx, c, briefly, "ecs:DescribeServiceDeployments", c.ecs.DescribeServiceDeployments,
+		&ecs.DescribeServiceDeploymentsInput{ServiceDeploymentArns: []string{*x.brief.ServiceDeploymentArn}})
+	if err != nil || len(out.ServiceDeployments) == 0 {
+		return rollout.Record{}, err
+	}
+	record := toRecord(out.ServiceDeployments[0], c.Region())
+	if !x.groupsRead && !service.Config.Rolling() {
+		x.readGroups(ctx, c)
+	}
+	record.Groups = x.groups
+	return record, nil
+}
+
+// readGroups learns which of a blue/green pair our revision uses. Without that, the judge looks in both.
+func (x *recordIndex) readGroups(ctx context.Context, c *Client) {
+	revisions, err := c.describeRevisions(ctx, aws.ToString(x.brief.TargetServiceRevisionArn))
+	for _, revision := range revisions {
+		for _, b := range orDefault(revision.ResolvedConfiguration, types.ResolvedConfiguration{}).LoadBalancers {
+			x.groups = append(x.groups, aws.ToString(b.TargetGroupArn))
+		}
+	}
+	x.groupsRead = err == nil && len(revisions) > 0 || err != nil && !AsError(err).Passing()
+}
+
+// deploymentOf returns the id of a record's deployment, whose digits end the ARN of its service revision.
+func deploymentOf(b types.ServiceDeploymentBrief) string {
+	return "ecs-svc/" + words.Name(aws.ToString(b.TargetServiceRevisionArn))
+}
+
+// listRecords returns the service's deployment records, newest first.
+func (c *Client) listRecords(ctx context.Context, service string) ([]types.ServiceDeploymentBrief, error) {
+	const mostPages = 10
+	var briefs []types.ServiceDeploymentBrief
+	in := &ecs.ListServiceDeploymentsInput{Cluster: &c.Cluster, Service: &service, MaxResults: aws.Int32(100)}
+	for range mostPages {
+		out, err := call(ctx, c, briefly, "ecs:ListServiceDeployments", c.ecs.ListServiceDeployments, in)
+		if err != nil {
+			return nil, err
+		}
+		briefs = append(briefs, out.ServiceDeployments...)
+		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
+			break
+		}
+	}
+	slices.SortStableFunc(briefs, func(a, b types.ServiceDeploymentBrief) int {
+		return aws.ToTime(b.CreatedAt).Compare(aws.ToTime(a.CreatedAt))
+	})
+	return briefs, nil
+}
+
+func (c *Client) describeRevisions(ctx context.Context, arns ...string) ([]types.ServiceRevision, error) {
+	out, err := call(ctx, c, briefly, "ecs:DescribeServiceRevisions", c.ecs.DescribeServiceRevisions, &ecs.DescribeServiceRevisionsInput{ServiceRevisionArns: arns})
+	if err != nil {
+		return nil, err
+	}
+	return out.ServiceRevisions, nil
+}
+
+func toRecord(d types.ServiceDeployment, region string) rollout.Record {
+	record := rollout.Record{
+		ARN: aws.ToString(d.ServiceDeploymentArn), Status: string(d.Status), Stage: string(d.LifecycleStage), Created: aws.ToTime(d.CreatedAt),
+		Reason:  cmp.Or(aws.ToString(d.StatusReason), aws.ToString(orDefault(d.Rollback, types.Rollback{}).Reason)),
+		Traffic: orDefault(d.TargetServiceRevision, types.ServiceRevisionSummary{}).RequestedProductionTrafficWeight,
+	}
+	if d.Alarms != nil {
+		record.TriggeredAlarms = d.Alarms.TriggeredAlarmNames
+	}
+	for _, hook := range d.LifecycleHookDetails {
+		if hook.Status == types.DeploymentLifecycleHookStatusAwaitingAction || hook.Status == types.DeploymentLifecycleHookStatusInProgress {
+			id := aws.ToString(hook.HookId)
+			record.Hook = &rollout.Hook{
+				ID: id, Pause: hook.TargetType == types.DeploymentLifecycleHookTargetTypePause || hook.Status == types.DeploymentLifecycleHookStatusAwaitingAction,
+				Continue: fmt.Sprintf("aws ecs continue-service-deployment --region %s --service-deployment-arn %s --hook-id %s --action CONTINUE", region, record.ARN, id),
+			}
+		}
+	}
+	return record
+}
+
+// History returns the service's latest deployments, newest first.
+func (c *Client) History(ctx context.Context, service string) ([]rollout.PastDeployment, error) {
+	const revisionsPerCall = 20
+	briefs, err := c.listRecords(ctx, service)
+	if err != nil {
+		return nil, err
+	}
+	var history []rollout.PastDeployment
+	for batch := range slices.Chunk(briefs[:min(len(briefs), 3*revisionsPerCall)], revisionsPerCall) {
+		var arns []string
+		for _, b := range batch {
+			arns = append(arns, aws.ToString(b.TargetServiceRevisionArn))
+		}
+		revisions, err := c.describeRevisions(ctx, arns...)
+		if err != nil {
+			return nil, err
+		}
+		for i, b := range batch {
+			past := rollout.PastDeployment{Deployment: rollout.Deployment{ID: deploymentOf(b), Created: aws.ToTime(b.CreatedAt)}, Succeeded: b.Status == rollout.RecordSuccessful}
+			for _, revision := range revisions {
+				if aws.ToString(revision.ServiceRevisionArn) == arns[i] {
+					past.Revision = aws.ToString(revision.TaskDefinition)
+				}
+			}
+			history = append(history, past)
+		}
+	}
+	return history, nil
+}
+
+// StopAndRollBack asks ECS to undo a deployment that is still going on. Asking twice does no harm.
+func (c *Client) StopAndRollBack(ctx context.Context, recordARN string) error {
+	_, err := call(ctx, c, patiently, "ecs:StopServiceDeployment", c.ecs.StopServiceDeployment,
+		&ecs.StopServiceDeploymentInput{ServiceDeploymentArn: &recordARN, StopType: types.StopServiceDeploymentStopTypeRollback})
+	return err
+}

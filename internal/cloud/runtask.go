@@ -1,0 +1,123 @@
+package cloud
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/input"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+// OneOff is a task to run once.
+type OneOff struct {
+	input.Migration
+	Revision string
+	// Token makes ECS answer a repeated request with the task that it has already started.
+	Token string
+	// Awsvpc is false if the definition is known to take no network configuration.
+	Awsvpc      bool
+	ManagedTags bool
+}
+
+// Unplaced is ECS's answer when it takes a request but finds nowhere to run the task.
+type Unplaced struct {
+	Reason string
+}
+
+func (u *Unplaced) Error() string { return u.Reason }
+
+// RunTask starts the task and returns its ARN. What the user left out is taken from the migration's service.
+func (c *Client) RunTask(ctx context.Context, task OneOff) (string, error) {
+	var like types.Service
+	if task.Service != "" {
+		described, _, err := c.describeServices(ctx, patiently, []string{task.Service})
+		if err != nil {
+			return "", err
+		}
+		like = described[0]
+	}
+	in := runTaskInput(task, like)
+	in.Cluster = &c.Cluster
+	out, err := call(ctx, c, patiently, "ecs:RunTask", c.ecs.RunTask, in)
+	if err != nil {
+		return "", err
+	}
+	if len(out.Tasks) > 0 {
+		return aws.ToString(out.Tasks[0].TaskArn), nil
+	}
+	var reasons []string
+	for _, failure := range out.Failures {
+		reasons = append(reasons, strings.TrimSpace(aws.ToString(failure.Reason)+" "+aws.ToString(failure.Detail)))
+	}
+	return "", &Unplaced{Reason: cmp.Or(strings.Join(reasons, "; "), "ECS started no task and gave no reason")}
+}
+
+func runTaskInput(task OneOff, like types.Service) *ecs.RunTaskInput {
+	// A service that CodeDeploy controls keeps these on its task sets.
+	for _, set := range like.TaskSets {
+		if aws.ToString(set.Status) == statusPrimary {
+			like.NetworkConfiguration = cmp.Or(like.NetworkConfiguration, set.NetworkConfiguration)
+		}
+	}
+	in := &ecs.RunTaskInput{
+		TaskDefinition: &task.Revision, ClientToken: &task.Token, StartedBy: &task.StartedBy, EnableECSManagedTags: task.ManagedTags,
+	}
+	if len(task.Overrides) > 0 {
+		in.Overrides = &types.TaskOverride{ContainerOverrides: task.Overrides}
+	}
+	if len(task.Tags) > 0 {
+		in.Tags = task.Tags
+	}
+	if len(task.Volumes) > 0 {
+		in.VolumeConfigurations = task.Volumes
+	}
+	switch {
+	case len(task.CapacityStrategy) > 0:
+		in.CapacityProviderStrategy = task.CapacityStrategy
+	case task.LaunchType != "":
+		in.LaunchType = types.LaunchType(task.LaunchType)
+	case len(like.CapacityProviderStrategy) > 0:
+		in.CapacityProviderStrategy, in.PlatformVersion = like.CapacityProviderStrategy, like.PlatformVersion
+	case task.Service != "":
+		in.LaunchType, in.PlatformVersion = like.LaunchType, like.PlatformVersion
+	default:
+		in.LaunchType = types.LaunchTypeFargate
+	}
+	if task.Awsvpc {
+		in.NetworkConfiguration = networkOf(task.Migration, like.NetworkConfiguration)
+	}
+	return in
+}
+
+func networkOf(m input.Migration, like *types.NetworkConfiguration) *types.NetworkConfiguration {
+	vpc := orDefault(orDefault(like, types.NetworkConfiguration{}).AwsvpcConfiguration, types.AwsVpcConfiguration{})
+	if len(m.Subnets) > 0 {
+		vpc.Subnets = m.Subnets
+	}
+	if len(m.SecurityGroups) > 0 {
+		vpc.SecurityGroups = m.SecurityGroups
+	}
+	vpc.AssignPublicIp = cmp.Or(types.AssignPublicIp(m.AssignPublicIP), vpc.AssignPublicIp, types.AssignPublicIpDisabled)
+	if len(vpc.Subnets) == 0 {
+		return nil
+	}
+	return &types.NetworkConfiguration{AwsvpcConfiguration: &vpc}
+}
+
+// Task describes one task. It is not found while it is too new to be visible.
+func (c *Client) Task(ctx context.Context, arn string) (task rollout.Task, found bool, err error) {
+	described, err := c.describeTasks(ctx, []string{arn})
+	task, found = described[arn]
+	return task, found, err
+}
+
+// StopTask stops a task.
+func (c *Client) StopTask(ctx context.Context, arn, reason string) error {
+	_, err := call(ctx, c, patiently, "ecs:StopTask", c.ecs.StopTask, &ecs.StopTaskInput{Cluster: &c.Cluster, Task: &arn, Reason: &reason})
+	return err
+}

@@ -1,0 +1,81 @@
+package cloud
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+// ServicesPerCall is the most services that one DescribeServices call takes.
+const ServicesPerCall = 10
+
+// Services describes the named services, in that order, and keeps trying until ctx ends.
+// One that ECS does not know comes back with no status.
+func (c *Client) Services(ctx context.Context, names []string) ([]rollout.Service, error) {
+	var services []rollout.Service
+	for batch := range slices.Chunk(names, ServicesPerCall) {
+		described, _, err := c.describeServices(ctx, patiently, batch)
+		if err != nil {
+			return nil, err
+		}
+		for i, s := range described {
+			services = append(services, toService(batch[i], s))
+		}
+	}
+	return services, nil
+}
+
+// Service is Services for one.
+func (c *Client) Service(ctx context.Context, name string) (rollout.Service, error) {
+	services, err := c.Services(ctx, []string{name})
+	if err != nil {
+		return rollout.Service{}, err
+	}
+	return services[0], nil
+}
+
+// Stack returns the CloudFormation stack that the service's tags name, or "".
+func (c *Client) Stack(ctx context.Context, name string) (string, error) {
+	described, _, err := c.describeServices(ctx, patiently, []string{name}, types.ServiceFieldTags)
+	if err != nil {
+		return "", err
+	}
+	for _, tag := range described[0].Tags {
+		if aws.ToString(tag.Key) == "aws:cloudformation:stack-name" {
+			return aws.ToString(tag.Value), nil
+		}
+	}
+	return "", nil
+}
+
+// IsUnknownCluster reports whether err says that the cluster does not exist.
+func IsUnknownCluster(err error) bool { return hasCode(err, "ClusterNotFoundException") }
+
+// describeServices returns one entry for each name, and the time on AWS's clock.
+func (c *Client) describeServices(ctx context.Context, how policy, names []string, include ...types.ServiceField) ([]types.Service, time.Time, error) {
+	out, err := call(ctx, c, how, "ecs:DescribeServices", c.ecs.DescribeServices,
+		&ecs.DescribeServicesInput{Cluster: &c.Cluster, Services: names, Include: include})
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	services := make([]types.Service, len(names))
+	for i, name := range names {
+		for _, s := range out.Services {
+			named := aws.ToString(s.ServiceName) == words.Name(name) || aws.ToString(s.ServiceArn) == name
+			// A deleted service of the same name can still be listed.
+			if named && aws.ToString(services[i].Status) != "ACTIVE" {
+				services[i] = s
+			}
+		}
+	}
+	awsTime, _ := awsmiddleware.GetServerTime(out.ResultMetadata)
+	return services, awsTime, nil
+}

@@ -1,0 +1,104 @@
+package cloud
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	classic "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
+	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+
+	"github.com/org/ecs-healthy-deploy/internal/preflight"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+// targets reads every group of the balancers, and fills in the instance ids that tie tasks to their targets.
+func (c *Client) targets(ctx context.Context, balancers []rollout.Balancer, tasks []rollout.Task) (map[string][]rollout.Target, error) {
+	if len(balancers) == 0 {
+		return map[string][]rollout.Target{}, nil
+	}
+	if err := c.fillInstanceIDs(ctx, tasks); err != nil {
+		return nil, err
+	}
+	groups := map[string][]rollout.Target{}
+	for _, b := range balancers {
+		read := c.groupTargets
+		if b.Classic {
+			read = c.classicTargets
+		}
+		for _, group := range []string{b.Group, b.Alternate} {
+			if _, done := groups[group]; done || group == "" {
+				continue
+			}
+			targets, err := read(ctx, group)
+			// A group that is gone has no healthy target, which is an answer.
+			if err != nil && !hasCode(err, "TargetGroupNotFound", "LoadBalancerNotFound") {
+				return nil, err
+			}
+			groups[group] = targets
+		}
+	}
+	return groups, nil
+}
+
+func (c *Client) groupTargets(ctx context.Context, group string) ([]rollout.Target, error) {
+	out, err := call(ctx, c, briefly, "elasticloadbalancing:DescribeTargetHealth", c.elb().DescribeTargetHealth, &elb.DescribeTargetHealthInput{TargetGroupArn: &group})
+	if err != nil {
+		return nil, err
+	}
+	var targets []rollout.Target
+	for _, d := range out.TargetHealthDescriptions {
+		if d.Target != nil && d.TargetHealth != nil {
+			targets = append(targets, rollout.Target{
+				ID: aws.ToString(d.Target.Id), Port: int(aws.ToInt32(d.Target.Port)),
+				State: string(d.TargetHealth.State), Reason: string(d.TargetHealth.Reason), Description: aws.ToString(d.TargetHealth.Description),
+			})
+		}
+	}
+	return targets, nil
+}
+
+func (c *Client) classicTargets(ctx context.Context, name string) ([]rollout.Target, error) {
+	out, err := call(ctx, c, briefly, "elasticloadbalancing:DescribeInstanceHealth", c.classic().DescribeInstanceHealth, &classic.DescribeInstanceHealthInput{LoadBalancerName: &name})
+	if err != nil {
+		return nil, err
+	}
+	var targets []rollout.Target
+	for _, instance := range out.InstanceStates {
+		target := rollout.Target{ID: aws.ToString(instance.InstanceId), State: "initial", Description: aws.ToString(instance.Description)}
+		switch {
+		case strings.Contains(target.Description, "deregistration"):
+			target.State = "draining"
+		case aws.ToString(instance.State) == "InService":
+			target.State = "healthy"
+		case aws.ToString(instance.ReasonCode) == "Instance" && strings.Contains(target.Description, "UnhealthyThreshold"):
+			target.State = "unhealthy"
+		}
+		targets = append(targets, target)
+	}
+	return targets, nil
+}
+
+// TargetGroups returns the health check of each group, by ARN.
+func (c *Client) TargetGroups(ctx context.Context, arns []string) (map[string]preflight.TargetGroup, error) {
+	groups := map[string]preflight.TargetGroup{}
+	for batch := range slices.Chunk(arns, 20) {
+		out, err := call(ctx, c, briefly, "elasticloadbalancing:DescribeTargetGroups", c.elb().DescribeTargetGroups, &elb.DescribeTargetGroupsInput{TargetGroupArns: batch})
+		if err != nil {
+			return groups, err
+		}
+		for _, g := range out.TargetGroups {
+			group := preflight.TargetGroup{
+				Protocol: string(g.HealthCheckProtocol), Path: aws.ToString(g.HealthCheckPath), Port: aws.ToString(g.HealthCheckPort),
+				Interval: seconds(g.HealthCheckIntervalSeconds), Timeout: seconds(g.HealthCheckTimeoutSeconds),
+				HealthyThreshold: int(aws.ToInt32(g.HealthyThresholdCount)), UnhealthyThreshold: int(aws.ToInt32(g.UnhealthyThresholdCount)),
+			}
+			if g.Matcher != nil {
+				group.Matcher = aws.ToString(g.Matcher.HttpCode) + aws.ToString(g.Matcher.GrpcCode)
+			}
+			groups[aws.ToString(g.TargetGroupArn)] = group
+		}
+	}
+	return groups, nil
+}

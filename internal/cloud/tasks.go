@@ -1,0 +1,214 @@
+package cloud
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+const (
+	tasksPerCall = 100
+	// triesToFind is the number of readings in which a task may be missing before we stop asking for it.
+	triesToFind = 3
+)
+
+// taskIndex remembers a service's tasks between polls, so that lists are read only when something
+// has changed and a task that has stopped for good is described once.
+type taskIndex struct {
+	// open holds the tasks to describe, by ARN, and settled the ids of those done with.
+	open    map[string]*openTask
+	settled map[string]bool
+	// announced holds ids from events that no list has shown yet, with the tries left.
+	announced   map[string]int
+	lastEvent   time.Time
+	listedAt    string
+	failedTasks int
+	// unsettled is the number of tasks that the last reading showed as not yet stopped.
+	unsettled int
+}
+
+type openTask struct {
+	// live is set while the task is listed as meant to run.
+	live   bool
+	misses int
+}
+
+func newTaskIndex() taskIndex {
+	return taskIndex{open: map[string]*openTask{}, settled: map[string]bool{}, announced: map[string]int{}}
+}
+
+// fingerprint changes when a service starts or loses a task.
+func fingerprint(s rollout.Service) (digest string, tasks, failed int) {
+	var parts []string
+	for _, d := range s.Deployments {
+		parts = append(parts, fmt.Sprint(d.ID, d.Running+d.Pending, d.FailedTasks))
+		tasks, failed = tasks+d.Running+d.Pending, failed+d.FailedTasks
+	}
+	slices.Sort(parts)
+	if len(s.Events) > 0 {
+		parts = append(parts, s.Events[len(s.Events)-1].ID)
+	}
+	return strings.Join(parts, " "), tasks, failed
+}
+
+// refresh lists the service's tasks if they may have changed.
+func (x *taskIndex) refresh(ctx context.Context, c *Client, s rollout.Service, thorough bool) error {
+	digest, tasks, failed := fingerprint(s)
+	x.hear(s.Events)
+	if !thorough && digest == x.listedAt && tasks == x.unsettled && len(x.announced) == 0 {
+		return nil
+	}
+	running, err := c.listTasks(ctx, s.Name, types.DesiredStatusRunning)
+	if err != nil {
+		return err
+	}
+	for _, task := range x.open {
+		task.live = false
+	}
+	x.add(running, true)
+	// A task can be born and die between two polls. Events or ECS's count of failures give it away.
+	if thorough || len(x.announced) > 0 || failed > x.failedTasks {
+		stopped, err := c.listTasks(ctx, s.Name, types.DesiredStatusStopped)
+		if err != nil {
+			return err
+		}
+		x.add(stopped, false)
+	}
+	for id := range x.announced {
+		if x.announced[id]--; x.announced[id] == 0 {
+			delete(x.announced, id)
+		}
+	}
+	x.listedAt, x.failedTasks = digest, failed
+	return nil
+}
+
+func (x *taskIndex) hear(events []rollout.Event) {
+	for _, e := range slices.Backward(events) {
+		if x.listedAt == "" || !e.At.After(x.lastEvent) {
+			break
+		}
+		for _, id := range e.StartedTasks() {
+			if !x.settled[id] {
+				x.announced[id] = triesToFind
+			}
+		}
+	}
+	if len(events) > 0 && events[len(events)-1].At.After(x.lastEvent) {
+		x.lastEvent = events[len(events)-1].At
+	}
+}
+
+func (x *taskIndex) add(arns []string, live bool) {
+	for _, arn := range arns {
+		id := words.Name(arn)
+		delete(x.announced, id)
+		if x.settled[id] {
+			continue
+		}
+		if x.open[arn] == nil {
+			x.open[arn] = &openTask{}
+		}
+		x.open[arn].live = live
+	}
+}
+
+func (x *taskIndex) arns() []string { return slices.Sorted(maps.Keys(x.open)) }
+
+// take picks the service's tasks out of a complete description.
+func (x *taskIndex) take(described map[string]rollout.Task) rollout.Tasks {
+	var tasks rollout.Tasks
+	x.unsettled = 0
+	for arn, open := range x.open {
+		task, found := described[arn]
+		switch {
+		case !found:
+			if open.misses++; open.live {
+				tasks.Unseen++
+			} else if open.misses >= triesToFind {
+				delete(x.open, arn)
+			}
+			continue
+		case task.Settled():
+			delete(x.open, arn)
+			x.settled[words.Name(arn)] = true
+		default:
+			x.unsettled++
+		}
+		tasks.Items = append(tasks.Items, task)
+	}
+	return tasks
+}
+
+// listTasks lists by service: ECS takes startedBy only as the sole filter.
+func (c *Client) listTasks(ctx context.Context, service string, status types.DesiredStatus) ([]string, error) {
+	var arns []string
+	in := &ecs.ListTasksInput{Cluster: &c.Cluster, ServiceName: &service, DesiredStatus: status}
+	for {
+		out, err := call(ctx, c, briefly, "ecs:ListTasks", c.ecs.ListTasks, in)
+		if err != nil {
+			return nil, err
+		}
+		arns = append(arns, out.TaskArns...)
+		if in.NextToken = out.NextToken; aws.ToString(in.NextToken) == "" {
+			return arns, nil
+		}
+	}
+}
+
+// describeTasks returns the tasks by ARN, or an error unless every batch was read.
+func (c *Client) describeTasks(ctx context.Context, arns []string) (map[string]rollout.Task, error) {
+	batches := slices.Collect(slices.Chunk(arns, tasksPerCall))
+	tasks, errs := make([][]rollout.Task, len(batches)), make([]error, len(batches))
+	SideBySide(len(batches), func(i int) {
+		var out *ecs.DescribeTasksOutput
+		out, errs[i] = call(ctx, c, briefly, "ecs:DescribeTasks", c.ecs.DescribeTasks, &ecs.DescribeTasksInput{Cluster: &c.Cluster, Tasks: batches[i]})
+		if errs[i] == nil {
+			for _, t := range out.Tasks {
+				tasks[i] = append(tasks[i], toTask(t))
+			}
+		}
+	})
+	described := make(map[string]rollout.Task, len(arns))
+	for i, batch := range tasks {
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+		for _, task := range batch {
+			described[task.ARN] = task
+		}
+	}
+	return described, nil
+}
+
+// protectedTasks returns the tasks under scale-in protection. It stops at the first batch that holds
+// an unprotected one, since one is enough to keep the judge waiting.
+func (c *Client) protectedTasks(ctx context.Context, arns []string) (map[string]bool, error) {
+	protected := map[string]bool{}
+	for batch := range slices.Chunk(arns, 10) {
+		out, err := call(ctx, c, briefly, "ecs:GetTaskProtection", c.ecs.GetTaskProtection, &ecs.GetTaskProtectionInput{Cluster: &c.Cluster, Tasks: batch})
+		if err != nil {
+			return nil, err
+		}
+		before := len(protected)
+		for _, task := range out.ProtectedTasks {
+			if task.ProtectionEnabled {
+				protected[aws.ToString(task.TaskArn)] = true
+			}
+		}
+		if len(protected)-before < len(batch) {
+			break
+		}
+	}
+	return protected, nil
+}

@@ -1,0 +1,88 @@
+package cloud
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"strconv"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ecs"
+	"github.com/aws/aws-sdk-go-v2/service/ecs/types"
+
+	"github.com/org/ecs-healthy-deploy/internal/input"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+type jsonObject map[string]json.RawMessage
+
+// UpdateService sends the revision, if there is one, and what the user asked for, and nothing else.
+// It returns the service as it then is. After an Ambiguous error the update may have happened.
+func (c *Client) UpdateService(ctx context.Context, service, revision string, u input.Update) (rollout.Service, error) {
+	const action = "ecs:UpdateService"
+	in := &ecs.UpdateServiceInput{
+		Cluster: &c.Cluster, Service: &service, ForceNewDeployment: u.Force, DesiredCount: u.DesiredCount,
+		EnableECSManagedTags: u.ManagedTags, PropagateTags: types.PropagateTags(u.PropagateTags),
+	}
+	if revision != "" {
+		in.TaskDefinition = &revision
+	}
+	if len(u.Volumes) > 0 {
+		in.VolumeConfigurations = u.Volumes
+	}
+	if u.GracePeriod != nil {
+		in.HealthCheckGracePeriodSeconds = aws.Int32(int32(u.GracePeriod.Seconds()))
+	}
+	var opts []func(*ecs.Options)
+	if u.MinimumPercent != nil || u.MaximumPercent != nil {
+		config, err := c.withPercentages(ctx, service, u)
+		if err != nil {
+			return rollout.Service{}, err
+		}
+		opts = append(opts, rewriteBody(func(body []byte) ([]byte, error) { return setMember(body, "deploymentConfiguration", config) }))
+	}
+	out, err := call(ctx, c, carefully, action, c.ecs.UpdateService, in, opts...)
+	if err != nil {
+		return rollout.Service{}, err
+	}
+	if out.Service == nil {
+		return rollout.Service{}, &Error{Action: action, Kind: Ambiguous, Message: "the reply holds no service"}
+	}
+	return toService(service, *out.Service), nil
+}
+
+// withPercentages returns the service's whole deployment configuration with the user's percentages,
+// since ECS may take a partial one as the removal of the rest.
+func (c *Client) withPercentages(ctx context.Context, service string, u input.Update) ([]byte, error) {
+	var reply []byte
+	if _, _, err := c.describeServices(keepReply(ctx, &reply), patiently, []string{service}); err != nil {
+		return nil, err
+	}
+	var described struct {
+		Services []struct {
+			DeploymentConfiguration jsonObject `json:"deploymentConfiguration"`
+		} `json:"services"`
+	}
+	if err := json.Unmarshal(reply, &described); err != nil || len(described.Services) == 0 {
+		return nil, errors.Join(&Error{Action: "ecs:DescribeServices", Kind: Refused, Message: "the service is gone"}, err)
+	}
+	config := described.Services[0].DeploymentConfiguration
+	if config == nil {
+		config = jsonObject{}
+	}
+	for key, percent := range map[string]*int32{"minimumHealthyPercent": u.MinimumPercent, "maximumPercent": u.MaximumPercent} {
+		if percent != nil {
+			config[key] = strconv.AppendInt(nil, int64(*percent), 10)
+		}
+	}
+	return json.Marshal(config)
+}
+
+func setMember(object []byte, key string, value []byte) ([]byte, error) {
+	var members jsonObject
+	if err := json.Unmarshal(object, &members); err != nil {
+		return nil, err
+	}
+	members[key] = value
+	return json.Marshal(members)
+}
