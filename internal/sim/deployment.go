@@ -63,6 +63,11 @@ func (d *deployment) revisionARN(s *service) string {
 func (s *service) deploy(def *definition, by Author) *deployment {
 	if s.primary != nil {
 		s.end(s.primary, Superseded, "")
+		// Traffic goes back to the serving deployment, whose tasks then have first claim to be kept.
+		s.shiftTraffic(s.serving, 100)
+		if i := slices.Index(s.deployments, s.serving); i > 0 {
+			s.deployments[0], s.deployments[i] = s.serving, s.deployments[0]
+		}
 	}
 	d := s.newDeployment(def, by)
 	if !s.usesTaskSets() {
