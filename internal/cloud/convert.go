@@ -20,10 +20,11 @@ func toService(name string, s types.Service) rollout.Service {
 	service := rollout.Service{
 		ARN: aws.ToString(s.ServiceArn), Name: words.Name(name), Status: aws.ToString(s.Status),
 		Controller: rollout.ControllerECS, Revision: aws.ToString(s.TaskDefinition), Desired: int(s.DesiredCount),
-		Daemon:      s.SchedulingStrategy == types.SchedulingStrategyDaemon,
-		CloudMap:    len(s.ServiceRegistries) > 0,
-		GracePeriod: seconds(s.HealthCheckGracePeriodSeconds),
-		Balancers:   toBalancers(s.LoadBalancers),
+		Daemon:          s.SchedulingStrategy == types.SchedulingStrategyDaemon,
+		CloudMap:        len(s.ServiceRegistries) > 0,
+		PlatformVersion: aws.ToString(s.PlatformVersion),
+		GracePeriod:     seconds(s.HealthCheckGracePeriodSeconds),
+		Balancers:       toBalancers(s.LoadBalancers),
 	}
 	if s.DeploymentController != nil {
 		service.Controller = cmp.Or(string(s.DeploymentController.Type), rollout.ControllerECS)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
@@ -16,18 +15,12 @@ import (
 // mostLogPages bounds a read, since pages can be empty with more to come.
 const mostLogPages = 20
 
-// LogLine is one log event.
-type LogLine struct {
-	At   time.Time
-	Text string
-}
-
 // IsMissingLog reports whether err says that the log group or stream does not exist.
 func IsMissingLog(err error) bool { return hasCode(err, "ResourceNotFoundException") }
 
 // LastLogLines returns up to limit lines from the end of a stream, oldest first, even with an error.
-func (c *Client) LastLogLines(ctx context.Context, from taskdef.LogDestination, limit int) ([]LogLine, error) {
-	var lines []LogLine
+func (c *Client) LastLogLines(ctx context.Context, from taskdef.LogDestination, limit int) ([]string, error) {
+	var lines []string
 	in := &cloudwatchlogs.GetLogEventsInput{LogGroupName: &from.Group, LogStreamName: &from.Stream, StartFromHead: aws.Bool(false)}
 	for range mostLogPages {
 		in.Limit = aws.Int32(int32(min(limit-len(lines), 10_000))) //nolint:gosec // Bounded just here.
@@ -55,8 +48,8 @@ type LogTail struct {
 }
 
 // NewLogLines returns the lines that have arrived since the last call, even with an error.
-func (c *Client) NewLogLines(ctx context.Context, tail *LogTail) ([]LogLine, error) {
-	var lines []LogLine
+func (c *Client) NewLogLines(ctx context.Context, tail *LogTail) ([]string, error) {
+	var lines []string
 	for range mostLogPages {
 		out, err := call(ctx, c, briefly, "logs:GetLogEvents", c.logs().GetLogEvents, &cloudwatchlogs.GetLogEventsInput{
 			LogGroupName: &tail.From.Group, LogStreamName: &tail.From.Stream, StartFromHead: aws.Bool(true), NextToken: tail.token,
@@ -93,11 +86,13 @@ func (c *Client) inRegion(region string) func(*cloudwatchlogs.Options) {
 	return func(o *cloudwatchlogs.Options) { o.Region = cmp.Or(region, c.Region()) }
 }
 
-func toLines(events []types.OutputLogEvent) []LogLine {
-	lines := make([]LogLine, len(events))
+func toLines(events []types.OutputLogEvent) []string {
+	slices.SortStableFunc(events, func(a, b types.OutputLogEvent) int {
+		return cmp.Compare(aws.ToInt64(a.Timestamp), aws.ToInt64(b.Timestamp))
+	})
+	lines := make([]string, len(events))
 	for i, e := range events {
-		lines[i] = LogLine{At: time.UnixMilli(aws.ToInt64(e.Timestamp)), Text: aws.ToString(e.Message)}
+		lines[i] = aws.ToString(e.Message)
 	}
-	slices.SortStableFunc(lines, func(a, b LogLine) int { return a.At.Compare(b.At) })
 	return lines
 }

@@ -36,7 +36,7 @@ func (w *watchTime) advance(s Snapshot, poll time.Duration) {
 }
 
 // assessTasks decides which of the live tasks are healthy, and since when.
-func (j *Judge) assessTasks(s Snapshot, awsNow time.Time) {
+func (j *Judge) assessTasks(s Snapshot) {
 	balancers := j.service.BalancersOf(j.ours, j.record.Groups)
 	targets := indexTargets(s.Targets.Value)
 	for _, t := range j.tasks.open {
@@ -55,7 +55,7 @@ func (j *Judge) assessTasks(s Snapshot, awsNow time.Time) {
 		if !t.running {
 			t.running, t.runningSince = true, j.watch.ended
 			if j.joined && t.firstSeen == 1 && !t.Started.IsZero() {
-				t.runningSince -= max(awsNow.Sub(t.Started), 0)
+				t.runningSince -= max(j.awsTime.Sub(t.Started), 0)
 			}
 		}
 		t.condition = checkContainers(t.Task, j.subject.Spec)

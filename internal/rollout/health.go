@@ -43,7 +43,7 @@ func checkContainers(t Task, spec *taskdef.Spec) condition {
 		if !defined.Essential {
 			continue
 		}
-		actual := t.container(defined.Name)
+		actual := t.Container(defined.Name)
 		// Not the task's status first: an injected proxy's check can make that HEALTHY.
 		health := actual.Health
 		if health == "" {
@@ -67,7 +67,8 @@ func checkContainers(t Task, spec *taskdef.Spec) condition {
 	return result
 }
 
-func (t Task) container(name string) Container {
+// Container returns the container of that name, or the zero value.
+func (t Task) Container(name string) Container {
 	if i := slices.IndexFunc(t.Containers, func(c Container) bool { return c.Name == name }); i >= 0 {
 		return t.Containers[i]
 	}
@@ -157,7 +158,7 @@ func (t Task) targetKeys(group string, b Balancer) []targetKey {
 	if len(keys) > 0 {
 		return keys
 	}
-	for _, binding := range t.container(b.Container).Ports {
+	for _, binding := range t.Container(b.Container).Ports {
 		if binding.Container == b.Port {
 			keys = append(keys, targetKey{group, t.InstanceID, binding.Host})
 		}

@@ -85,7 +85,7 @@ func markStopped(e, lastUnhealthy Event, byID map[string]*pastStart) {
 }
 
 // readHistory finds the restarts that are too old for the task list: tasks that were started, are gone, and were replaced.
-func (j *Judge) readHistory(awsNow time.Time) {
+func (j *Judge) readHistory() {
 	j.history.read = true
 	starts := slices.DeleteFunc(pastStarts(j.service.Events, j.ours), func(s *pastStart) bool { return s.routine })
 	known := map[string]*tracked{}
@@ -97,7 +97,7 @@ func (j *Judge) readHistory(awsNow time.Time) {
 	if j.narrow {
 		for _, start := range starts[max(len(starts)-j.ours.Running-j.ours.Pending, 0):] {
 			known[start.id] = &tracked{
-				Task: Task{Created: start.at}, running: true, runningSince: j.watch.ended - max(awsNow.Sub(start.at), 0),
+				Task: Task{Created: start.at}, running: true, runningSince: j.watch.ended - max(j.awsTime.Sub(start.at), 0),
 			}
 			j.history.survivors = append(j.history.survivors, known[start.id])
 		}

@@ -61,6 +61,7 @@ type Judge struct {
 	ours                  Deployment
 	joined, seen, failed  bool
 	firstReading, lastLed time.Time
+	awsTime               time.Time
 	// completedAt is when ours was first seen complete, and zero while it is not.
 	completedAt time.Duration
 
@@ -181,6 +182,7 @@ func (j *Judge) decide(s Snapshot) *Outcome {
 func (j *Judge) takeService(s Snapshot) bool {
 	leading := j.locate(s.Service.Value, s.Began)
 	j.service = s.Service.Value
+	j.awsTime = j.latestAWSTime(s)
 	fresh := j.events.add(j.service.Events, func(e Event) bool { return !e.At.Before(j.ours.Created) })
 	j.tellEvents(fresh)
 	if j.id != "" {
@@ -218,11 +220,10 @@ func (j *Judge) takeHealth(s Snapshot) bool {
 		j.gate.take(s.Firing.Value, j.watch)
 	}
 	shrunk := j.counts.addService(j.service, j.ours)
-	awsNow := j.latestAWSTime(s)
-	j.assessTasks(s, awsNow)
+	j.assessTasks(s)
 	j.assessCounts()
 	if j.joined && !j.history.read {
-		j.readHistory(awsNow)
+		j.readHistory()
 	}
 	j.recount()
 	j.timeStall(shrunk)

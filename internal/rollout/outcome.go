@@ -45,6 +45,10 @@ type Account struct {
 	Tasks  []TaskAccount
 	Events []Event
 	Fleet  *Fleet
+	// AWSTime is that of the latest reading.
+	AWSTime time.Time
+	// OnlyWaiting is set when our tasks are healthy, and only draining, baking or shifting remains.
+	OnlyWaiting bool
 }
 
 // TaskAccount is what became of one of our tasks.
@@ -62,6 +66,7 @@ func (j *Judge) Account() Account {
 	account := Account{
 		Service: j.service, Deployment: j.ours, Record: j.record, Narrow: j.narrow, Healthy: j.healthyCount(),
 		Floor: cmp.Or(j.missedFloor, j.floor()), BelowFloor: j.belowFloor, Serving: j.serving(), Events: j.events.ours, Fleet: j.fleet,
+		AWSTime: j.awsTime, OnlyWaiting: j.waiting.afterHealth,
 	}
 	account.Crashes, _ = j.crashCount()
 	account.CrashLimit, _ = j.crashLimit()

@@ -147,4 +147,6 @@ func (j *Judge) controller() string {
 	return "ECS"
 }
 
-func (j *Judge) revision() string { return words.Name(j.ours.Revision) }
+func (j *Judge) revision() string {
+	return cmp.Or(words.Name(j.ours.Revision), j.id, j.subject.CodeDeployID)
+}

@@ -45,12 +45,14 @@ func (r Record) RolledBack() bool {
 	return r.Status == RecordRollingBack || r.Status == "ROLLBACK_SUCCESSFUL"
 }
 
-func (r Record) replaced() bool {
+// Replaced reports whether a newer deployment ended this one.
+func (r Record) Replaced() bool {
 	return r.Status == RecordStopped && strings.Contains(strings.ToLower(r.Reason), "replaced")
 }
 
 func (r Record) failed() bool {
-	return r.Status == "ROLLBACK_FAILED" || r.Status == RecordStopped && !r.replaced()
+	return r.Status == "ROLLBACK_FAILED" || r.Status == RecordStopped && !r.Replaced()
 }
 
-func (r Record) stopRequested() bool { return strings.HasSuffix(r.Status, "_REQUESTED") }
+// StopRequested reports whether someone has asked ECS to stop or undo the deployment.
+func (r Record) StopRequested() bool { return strings.HasSuffix(r.Status, "_REQUESTED") }

@@ -17,14 +17,15 @@ type Service struct {
 	Desired    int
 	Daemon     bool
 	// OnInstances is set when tasks run on the user's own instances.
-	OnInstances bool
-	Fargate     bool
-	Spot        bool
-	Providers   []string
-	CloudMap    bool
-	GracePeriod time.Duration
-	Balancers   []Balancer
-	Config      Config
+	OnInstances     bool
+	Fargate         bool
+	PlatformVersion string
+	Spot            bool
+	Providers       []string
+	CloudMap        bool
+	GracePeriod     time.Duration
+	Balancers       []Balancer
+	Config          Config
 	// Deployments holds task sets too, for a service that CodeDeploy controls.
 	Deployments []Deployment
 	// Events are oldest first.

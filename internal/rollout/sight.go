@@ -58,7 +58,7 @@ func (j *Judge) checkSight(s Snapshot) *Outcome {
 		case p.state == Denied && p.loss == "":
 			return j.lostSight(p.action+" is denied", cause.Permission, p)
 		case p.state == Denied:
-			j.warn("The role may not call %s. %s", p.action, p.loss)
+			j.tell(RoleWarning, "The role may not call %s. %s", p.action, p.loss)
 		case p.state == Unanswered && p.essential && j.trouble == "":
 			j.trouble = p.action + ": " + p.why
 		}

@@ -112,11 +112,11 @@ func (j *Judge) unmetDependency() cause.Finding {
 	}
 	for _, t := range j.live {
 		for _, defined := range j.subject.Spec.Containers {
-			if t.container(defined.Name).LastStatus != "PENDING" {
+			if t.Container(defined.Name).LastStatus != "PENDING" {
 				continue
 			}
 			for _, on := range defined.DependsOn {
-				other := t.container(on.Container)
+				other := t.Container(on.Container)
 				if other.LastStatus == statusRunning && on.Condition != "START" && (on.Condition != healthHealthy || other.Health != healthHealthy) {
 					return cause.Finding{Cause: cause.Dependency, Class: cause.Crash, Container: defined.Name, Subject: on.Container}
 				}

@@ -43,7 +43,7 @@ func (j *Judge) finished() bool {
 func (j *Judge) awaitLaterSteps() wait {
 	config := j.service.Config
 	switch {
-	case j.record.stopRequested():
+	case j.record.StopRequested():
 		return wait{what: "ECS to act on a request to stop the deployment"}
 	case j.finished() && (j.ours.Primary || j.rules.Goal.IsStage()):
 		return wait{}

@@ -20,8 +20,9 @@ const (
 	Progress
 	Caution
 	Setback
-	// Warning belongs in the report too.
+	// Warning belongs in the report too, as does RoleWarning, which holds for every service of the run.
 	Warning
+	RoleWarning
 )
 
 // Change is one line of the deployment's story.
