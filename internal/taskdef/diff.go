@@ -190,3 +190,18 @@ func isPrivateEntry(name string, value *node, f field) bool {
 func looksLikeCredential(name string, value *node) bool {
 	return credentialName.MatchString(name) || credentialValue.MatchString(value.shown())
 }
+
+// String writes the change on one line.
+func (c Change) String() string {
+	text := c.Field + " " + c.Kind
+	if c.Container != "" {
+		text = c.Container + ": " + text
+	}
+	switch {
+	case c.From != "" && c.To != "":
+		return text + " from " + c.From + " to " + c.To
+	case c.From+c.To != "":
+		return text + " (" + c.From + c.To + ")"
+	}
+	return text
+}

@@ -1,0 +1,102 @@
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/cloud"
+	"github.com/org/ecs-healthy-deploy/internal/diagnosis"
+	"github.com/org/ecs-healthy-deploy/internal/report"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+const (
+	// logTime is all that logs may delay the exit by.
+	logTime = 3500 * time.Millisecond
+	// logLag is about how long lines take to reach CloudWatch, and logRetry how often we look for late ones.
+	logLag, logRetry = 6 * time.Second, time.Second
+	// mostLogs is the number of a service's failures whose logs are read.
+	mostLogs = 3
+)
+
+// diagnose gathers the evidence for every service's failures. Nothing here changes a verdict.
+func (r *run) diagnose(ctx context.Context) {
+	watched := slices.DeleteFunc(slices.Clone(r.services()), func(t *target) bool { return t.entry == nil })
+	ctx, cancel := r.lastCalls(ctx, logTime)
+	defer cancel()
+	cloud.SideBySide(len(watched), func(i int) { r.diagnoseService(ctx, watched[i]) })
+}
+
+func (r *run) diagnoseService(ctx context.Context, t *target) {
+	account := t.entry.Judge.Account()
+	outcome := cmp.Or(t.outcome, &rollout.Outcome{Verdict: rollout.Cancelled})
+	failures := diagnosis.Group(account, outcome.Finding)
+	setting := diagnosis.Setting{Account: account, Definition: t.definition, TargetGroups: r.targetGroups}
+	if outcome.Finding.Cause == cause.NoInstances {
+		setting.Strays = factOf(r.cloud.Strays(ctx, account.Service.Providers))
+	}
+	if !outcome.Verdict.Green() {
+		cloud.SideBySide(min(len(failures), mostLogs), func(i int) {
+			r.attachLogs(ctx, &failures[i], diagnosis.LogSources(failures[i], account, t.spec()), account.AWSTime)
+		})
+	}
+	for _, failure := range failures {
+		if failure.Decisive {
+			outcome.Finding = failure.Finding
+		}
+		t.problems = append(t.problems, diagnosis.Describe(failure, setting))
+	}
+}
+
+// attachLogs reads the first of the sources that has lines, and lets them sharpen the failure's cause.
+func (r *run) attachLogs(ctx context.Context, failure *diagnosis.Failure, sources []diagnosis.LogSource, awsNow time.Time) {
+	if len(sources) == 0 || r.config.Reports.LogLines == 0 {
+		return
+	}
+	began := r.Clock.Now()
+	for {
+		worthWaiting := false
+		for _, source := range sources {
+			logs, mayCome := r.readLogs(ctx, source)
+			if failure.Logs == nil || len(logs.Lines) > 0 {
+				failure.Logs = logs
+			}
+			// A container's last words matter most, and are the last to arrive.
+			stillArriving := !source.Stopped.IsZero() && awsNow.Add(r.Clock.Since(began)).Sub(source.Stopped) < logLag
+			if worthWaiting = worthWaiting || mayCome; len(logs.Lines) > 0 {
+				worthWaiting = stillArriving
+				break
+			}
+		}
+		if !worthWaiting || r.Clock.Since(began)+logRetry > logTime || r.Clock.Sleep(ctx, logRetry) != nil {
+			break
+		}
+	}
+	failure.Finding = cause.Sharpen(failure.Finding, failure.Logs.Lines)
+}
+
+// readLogs also reports whether lines that are not there yet may still come.
+func (r *run) readLogs(ctx context.Context, source diagnosis.LogSource) (logs *report.Logs, mayCome bool) {
+	logs = &report.Logs{Task: source.Task, Container: source.Container, Missing: source.Missing}
+	if source.Missing != "" {
+		return logs, false
+	}
+	logs.Region, logs.Group, logs.Stream = cmp.Or(source.Region, r.cloud.Region()), source.Group, source.Stream
+	lines, err := r.cloud.LastLogLines(ctx, source.LogDestination, r.config.Reports.LogLines)
+	logs.Lines = lines
+	switch {
+	case len(lines) > 0:
+		return logs, false
+	case err == nil:
+		logs.Missing = "The log stream is empty: the container printed nothing, or its lines have not arrived yet."
+	case cloud.IsMissingLog(err):
+		logs.Missing = "CloudWatch Logs has no such stream: the container printed nothing, or may not write there."
+	default:
+		logs.Missing = "The log could not be read: " + factOf(0, err).Unread + "."
+		return logs, cloud.AsError(err).Passing()
+	}
+	return logs, true
+}

@@ -1,0 +1,69 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/org/ecs-healthy-deploy/internal/report"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/watch"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+// judge watches every deployment to its verdict, applies the smoke test, and rolls back what has to be.
+func (r *run) judge(ctx context.Context) error {
+	var entries []*watch.Entry
+	for _, t := range r.services() {
+		switch {
+		case t.subject == nil || t.outcome != nil:
+		case r.config.Waiting.Until == rollout.UntilStarted:
+			r.settle(t, &rollout.Outcome{Verdict: rollout.Started, Headline: fmt.Sprintf("%s was handed to %s and not waited for, so nothing was verified", words.Name(t.revision), t.before.Name)})
+		default:
+			entries = append(entries, r.follow(t))
+		}
+	}
+	r.showStatus()
+	if err := watch.Run(ctx, r.cloud, entries); err != nil {
+		return err
+	}
+	if err := r.smokeTest(ctx); err != nil {
+		return err
+	}
+	return r.rollBackTheRest(ctx)
+}
+
+func (r *run) follow(t *target) *watch.Entry {
+	subject := *t.subject
+	subject.Spec, subject.Firing = t.spec(), r.firing
+	if id := subject.Deployment.ID; id != "" && t == r.targets[0] {
+		r.Output("deployment-id", id)
+	}
+	t.entry = watch.NewEntry(t.name, subject, r.rules(t))
+	t.entry.Told = r.told(t)
+	t.entry.Then = func(ctx context.Context) *watch.Entry {
+		r.settle(t, t.entry.Outcome)
+		return r.rollBackIfFailed(ctx, t)
+	}
+	return t.entry
+}
+
+// settle records a service's verdict. It is told at once if the run goes on after it.
+func (r *run) settle(t *target, outcome *rollout.Outcome) {
+	repeated := t.outcome != nil && t.outcome.Verdict == outcome.Verdict
+	t.outcome, t.endedAt = outcome, r.Clock.Now()
+	switch {
+	case repeated:
+	case outcome.Verdict.Green() && r.voice.several:
+		r.voice.say(t, report.Good, "%s: %s", outcome.Verdict, outcome.Message())
+	case !outcome.Verdict.Green() && (r.voice.several || r.config.Undo.OnFailure):
+		r.voice.say(t, report.Bad, "%s: %s", outcome.Verdict, outcome.Message())
+	}
+}
+
+// withVerdict returns the services whose verdict is one of these.
+func (r *run) withVerdict(verdicts ...rollout.Verdict) []*target {
+	return slices.DeleteFunc(slices.Clone(r.services()), func(t *target) bool {
+		return t.outcome == nil || !slices.Contains(verdicts, t.outcome.Verdict)
+	})
+}

@@ -1,0 +1,128 @@
+package deploy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/report"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/watch"
+)
+
+// broken reports whether an outcome calls for going back.
+func broken(outcome *rollout.Outcome) bool {
+	verdicts := []rollout.Verdict{rollout.RolledBack, rollout.Failed, rollout.Flapping, rollout.Stuck, rollout.Deadline}
+	return outcome != nil && slices.Contains(verdicts, outcome.Verdict)
+}
+
+const onlyWaiting = "the new tasks are healthy, and only draining, baking or shifting remained"
+
+// rollBackIfFailed starts the rollback that t's verdict calls for, and returns it to be watched.
+func (r *run) rollBackIfFailed(ctx context.Context, t *target) *watch.Entry {
+	switch {
+	case !r.config.Undo.OnFailure || t.outcome.Verdict.Green():
+	case !broken(t.outcome):
+		r.skipRollback(t, fmt.Sprintf("the verdict %s does not show that the release is at fault", t.outcome.Verdict))
+	case t.outcome.OnlyWaiting:
+		r.skipRollback(t, onlyWaiting)
+	case t.outcome.Finding.Cause == cause.ServiceDeleted:
+		r.skipRollback(t, "the service is gone")
+	default:
+		return r.rollBack(ctx, t)
+	}
+	return nil
+}
+
+// rollBackTheRest undoes the services that did well too, under rollback-all.
+func (r *run) rollBackTheRest(ctx context.Context) error {
+	anyBroken := slices.ContainsFunc(r.services(), func(t *target) bool {
+		return broken(t.outcome) && !t.outcome.OnlyWaiting || t.outcome != nil && t.outcome.Verdict == rollout.Error
+	})
+	if !r.config.Undo.All || !anyBroken {
+		return nil
+	}
+	var entries []*watch.Entry
+	for _, t := range r.withVerdict(rollout.Healthy, rollout.Idle, rollout.Deadline) {
+		if t.entry != nil && (t.outcome.Verdict.Green() || t.outcome.OnlyWaiting) {
+			if entry := r.rollBack(ctx, t); entry != nil {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return watch.Run(ctx, r.cloud, entries)
+}
+
+// rollBackOnCancel sends the requests in the few seconds that a cancel allows. Nobody is left to watch them.
+func (r *run) rollBackOnCancel(ctx context.Context) {
+	if !r.config.Undo.OnCancel {
+		return
+	}
+	ctx, cancel := r.lastCalls(ctx, lastCallTime)
+	defer cancel()
+	for _, t := range r.services() {
+		switch {
+		case t.subject == nil || t.rollback.Status != "" || t.outcome != nil && !broken(t.outcome):
+		case t.entry != nil && t.entry.Judge.Account().OnlyWaiting:
+			r.skipRollback(t, onlyWaiting)
+		default:
+			r.requestRollback(ctx, t)
+		}
+	}
+}
+
+func (r *run) skipRollback(t *target, why string) {
+	t.rollback = report.Rollback{Status: report.RollbackSkipped, Message: "Not rolled back: " + why + "."}
+	r.voice.emit(t, report.Warn, t.rollback.Message)
+}
+
+// rollBack sends t back within rollback-timeout, and returns the rollback's deployment to be judged by the same rules.
+func (r *run) rollBack(ctx context.Context, t *target) *watch.Entry {
+	rules := r.rules(t)
+	rules.Timeout, rules.Alarms = r.config.Undo.Timeout, nil
+	// Time spent past the deadline on an earlier request comes out of this rollback's share.
+	rules.Deadline = r.deadline.Add(rules.Timeout)
+	if now := r.Clock.Now(); now.Before(r.deadline) {
+		rules.Deadline = now.Add(rules.Timeout)
+	}
+	if rules.Goal != rollout.UntilCompleted {
+		rules.Goal = rollout.UntilHealthy
+	}
+	if rules.Deadline.After(r.lastDeadline) {
+		r.lastDeadline = rules.Deadline
+	}
+	ctx, cancel := r.Clock.WithDeadline(ctx, rules.Deadline)
+	defer cancel()
+	r.voice.waiting("Waiting for AWS to take the rollback.")
+	subject := r.requestRollback(ctx, t)
+	if subject == nil {
+		return nil
+	}
+	if revision, err := r.cloud.Revision(ctx, subject.Deployment.Revision); err == nil {
+		r.hide(revision.Definition)
+		subject.Spec = new(revision.Definition.Spec())
+	}
+	t.undo = watch.NewEntry(t.name, *subject, rules)
+	t.undo.Told = r.told(t)
+	t.undo.Then = func(context.Context) *watch.Entry {
+		r.endRollback(t, *t.undo.Outcome)
+		return nil
+	}
+	r.showStatus()
+	return t.undo
+}
+
+func (r *run) endRollback(t *target, outcome rollout.Outcome) {
+	t.rollback.Verdict = outcome.Verdict
+	tone := report.Bad
+	switch {
+	case outcome.Verdict.Green():
+		t.rollback.Status, t.rollback.Message, tone = report.RollbackSucceeded, "Rolled back: "+outcome.Message(), report.Good
+	case outcome.OnlyWaiting, outcome.Verdict == rollout.Unknown, outcome.Verdict == rollout.Superseded:
+		t.rollback.Message, tone = "The rollback was not seen to its end: "+outcome.Message(), report.Warn
+	default:
+		t.rollback.Status, t.rollback.Message = report.RollbackFailed, "The rollback failed: "+outcome.Message()
+	}
+	r.voice.emit(t, tone, t.rollback.Message)
+}
