@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/hashicorp/go-multierror"
+
+	"github.com/org/ecs-healthy-deploy/internal/ci"
+	"github.com/org/ecs-healthy-deploy/internal/cloud"
+	"github.com/org/ecs-healthy-deploy/internal/deploy"
+	"github.com/org/ecs-healthy-deploy/internal/input"
+	"github.com/org/ecs-healthy-deploy/internal/report"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+// commentTime is the longest that a slow or rate-limited forge may hold up a verdict.
+const commentTime = 20 * time.Second
+
+// runJob carries out deploy, plan, watch or rollback, and publishes its report whatever the verdict.
+func runJob(ctx context.Context, mode input.Mode, sys System) report.Report {
+	started := sys.Clock.Now()
+	flags, flagMistakes := parseFlags(sys.Args)
+	config, inputMistakes := input.Load(mode, flags, sys.Environ, sys.Dir)
+	reports := config.Reports
+	files := ci.Files{JSON: reports.JSON, JUnit: reports.JUnit, Markdown: reports.Markdown, Dotenv: reports.Dotenv}
+	mistakes := multierror.Append(nil, flagMistakes, inputMistakes, files.Check()).ErrorOrNil()
+
+	job := ci.New(ci.Options{Out: sys.Out, Environ: sys.Environ, Terminal: sys.Terminal, Width: sys.Width, Now: sys.Clock.Now})
+	tokens := tokensOf(config, sys.Environ)
+	scrubber := report.NewScrubber()
+	for _, token := range tokens {
+		scrubber.Secret(token)
+	}
+	scrubber.Public(words.Name(config.Cluster))
+	for _, service := range config.Services {
+		scrubber.Public(words.Name(service))
+	}
+	result := deploy.Run(ctx, config, mistakes, deploy.Edges{
+		Clock: sys.Clock, Started: started, Environ: sys.Environ, HTTP: sys.HTTP,
+		Progress: job.Progress, Output: job.SetOutput, Scrubber: scrubber, Tokens: tokens,
+		Connect: func(ctx context.Context, retrying func(*cloud.Error)) (*cloud.Client, error) {
+			return connect(ctx, config, sys, retrying)
+		},
+	})
+
+	// Publish has printed what it could not write, and that does not change what happened to the service.
+	_ = job.Publish(result.Report, files)
+	if ctx.Err() != nil {
+		ctx = context.WithoutCancel(ctx)
+	}
+	ctx, cancel := sys.Clock.WithTimeout(ctx, min(commentTime, result.Due.Sub(sys.Clock.Now())))
+	defer cancel()
+	job.Comment(ctx, result.Report, ci.Commenting{
+		When: reports.Comment, GitHubToken: reports.GitHubToken, GitLabToken: reports.GitLabToken, HTTP: sys.HTTP, Sleep: sys.Clock.Sleep,
+	})
+	return result.Report
+}
+
+// tokensOf lists the job's own secrets.
+func tokensOf(config input.Config, environ map[string]string) []string {
+	tokens := []string{config.Reports.GitHubToken, config.Reports.GitLabToken, config.AWS.WebIdentityToken}
+	for _, name := range []string{
+		"AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_CONTAINER_AUTHORIZATION_TOKEN",
+		"GITHUB_TOKEN", "ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN", "CI_JOB_TOKEN",
+	} {
+		tokens = append(tokens, environ[name])
+	}
+	return slices.DeleteFunc(tokens, func(token string) bool { return token == "" })
+}
+
+func connect(ctx context.Context, config input.Config, sys System, retrying func(*cloud.Error)) (*cloud.Client, error) {
+	awsConfig, err := sys.AWS(ctx, config.AWS.Region)
+	if err != nil {
+		return nil, fmt.Errorf("the AWS configuration cannot be loaded (%w); check the AWS_ variables, and note that a container does not see the host's ~/.aws", err)
+	}
+	if awsConfig.Region == "" {
+		return nil, errors.New("aws-region: no region is set; give aws-region, or set AWS_REGION, for example to us-east-1")
+	}
+	if role := config.AWS.RoleToAssume; role != "" {
+		awsConfig = cloud.AssumeRole(awsConfig, role, tokenSource(config, sys))
+	}
+	return cloud.New(awsConfig, cloud.Options{
+		Cluster: config.Cluster, Clock: sys.Clock, MaxAttempts: config.AWS.MaxAttempts, PollInterval: config.Waiting.PollInterval,
+		Version: sys.Build.Version, Commit: sys.Build.Commit, Retrying: retrying,
+	}), nil
+}
+
+// tokenSource is nil when the role is to be assumed with the credentials at hand.
+func tokenSource(config input.Config, sys System) cloud.TokenSource {
+	onGitHubWithoutKeys := sys.Environ["GITHUB_ACTIONS"] == "true" && sys.Environ["AWS_ACCESS_KEY_ID"] == ""
+	switch token := config.AWS.WebIdentityToken; {
+	case token != "":
+		return func(context.Context) (string, error) { return token, nil }
+	case ci.HasOIDC(sys.Environ), onGitHubWithoutKeys:
+		return func(ctx context.Context) (string, error) { return ci.OIDCToken(ctx, sys.HTTP, sys.Environ) }
+	}
+	return nil
+}

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/org/ecs-healthy-deploy/internal/cloud"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+)
+
+// lastResort ends a cancelled process that is stuck outside any call, on a full pipe for one.
+// A runner kills only its docker client, so a container that stayed would go on with its credentials, unseen.
+const lastResort = 4800 * time.Millisecond
+
+// Build names the binary.
+type Build struct {
+	Version, Commit string
+}
+
+// NewBuild fills in what the linker was not told from the module's build information.
+func NewBuild(version, commit string) Build {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if info.Main.Version != "(devel)" {
+			version = cmp.Or(version, info.Main.Version)
+		}
+		for _, setting := range info.Settings {
+			if setting.Key == "vcs.revision" {
+				commit = cmp.Or(commit, setting.Value)
+			}
+		}
+	}
+	return Build{Version: cmp.Or(version, "dev"), Commit: cmp.Or(commit, "unknown")}
+}
+
+// Process runs Main in the real process's surroundings, and returns its exit code.
+func Process(build Build) int {
+	// The handlers stay until the end: a runner's second signal must not cut the report short.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// Nor must a closed log.
+	signal.Ignore(syscall.SIGPIPE)
+	context.AfterFunc(ctx, func() {
+		time.Sleep(lastResort)
+		os.Exit(rollout.Cancelled.ExitCode())
+	})
+	environ := map[string]string{}
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		environ[name] = value
+	}
+	stdout := int(os.Stdout.Fd()) //nolint:gosec // A descriptor fits an int.
+	return Main(ctx, System{
+		Build: build, Args: os.Args[1:], Environ: environ, Dir: environ["GITHUB_WORKSPACE"],
+		Out: os.Stdout, Terminal: term.IsTerminal(stdout),
+		Width: func() int {
+			width, _, _ := term.GetSize(stdout)
+			return width
+		},
+		AWS: cloud.LoadConfig, HTTP: &http.Client{},
+	})
+}
