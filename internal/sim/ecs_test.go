@@ -104,6 +104,17 @@ func TestBridgeTasksJoinToTargetsByInstanceAndHostPort(t *testing.T) {
 	equal(t, "foreign targets", len(unclaimed), 1)
 }
 
+func TestEventsReachTheServiceThatTheyName(t *testing.T) {
+	r := newRig(t, sim.World{Services: []sim.Service{{Name: "other"}, {}}, Events: []sim.Event{
+		sim.At(0, sim.Protect{Count: 1}).On("web"), sim.At(0, sim.Notice{Message: "operations are being throttled."}).On("web"),
+	}})
+	equal(t, "event", r.events()[0], "(service web) operations are being throttled.")
+	tasks := r.truth().Tasks
+	in := &ecs.GetTaskProtectionInput{Cluster: new(sim.Cluster), Tasks: []string{tasks[0].ID, tasks[1].ID}}
+	protected := ok(r.ecs.GetTaskProtection(t.Context(), in)).ProtectedTasks
+	equal(t, "protection", []bool{protected[0].ProtectionEnabled, protected[1].ProtectionEnabled}, []bool{true, false})
+}
+
 func TestACrashStopsTheSidecars(t *testing.T) {
 	service := sim.Service{Desired: 1, Definition: sim.Definition{Sidecars: []sim.Sidecar{{Name: "proxy", Essential: true}}}}
 	r := newRig(t, releasing(service, sim.Image{Exit: sim.OutOfMemory(time.Second)}))

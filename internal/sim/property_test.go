@@ -56,7 +56,11 @@ func troubledWorld(t *rapid.T) sim.World {
 
 func TestAGoodReleaseAlwaysSettlesWhateverCameBefore(t *testing.T) {
 	worlds := rapid.Custom(troubledWorld)
+	seeds := []int{1245} // a CodeDeploy task set that turns unhealthy after the shift
 	for seed := range 300 {
+		seeds = append(seeds, seed)
+	}
+	for _, seed := range seeds {
 		truth := simulate(worlds.Example(seed), 6*time.Hour)
 		last, live := truth.Deployments[len(truth.Deployments)-1], 0
 		for _, task := range truth.Tasks {

@@ -106,7 +106,15 @@ func (s *service) releasePlan(d *deployment, r *release) []step {
 		}, step{begin: func() { r.status = releaseRunning }})
 	}
 	return append(append(plan, s.shifts(d, r.routing.linear, r.routing.canary)...),
-		step{begin: func() { r.terminating = true }, wait: fromMinutes(minutes(group.TerminationWait))}, s.cleanUp(d, 100))
+		step{begin: func() { r.terminating = true }, wait: fromMinutes(minutes(group.TerminationWait))}, s.terminateOthers(d))
+}
+
+// terminateOthers ends a deployment or a rollback. Once traffic has moved, CodeDeploy no longer waits for health.
+func (s *service) terminateOthers(d *deployment) step {
+	return step{
+		begin: func() { d.launching, d.spares, d.evicts = true, -notYet, true },
+		until: func() bool { return len(s.deployments) == 1 },
+	}
 }
 
 func (s *service) alarmRelease(firing []string) {
@@ -133,6 +141,7 @@ func (s *service) failRelease(status, cause string, rollback bool, problem relea
 	why.rollback = rollback
 	s.fail(why)
 	if s.primary.rollingBack {
+		s.primary.plan = []step{s.terminateOthers(s.primary)}
 		undo := s.openRelease(s.releaseDefaults())
 		message := "Deployment " + undo.id + " is triggered to roll back deployment " + r.id + "."
 		r.rollback, undo.rollback = releaseLinks{RollbackID: undo.id, Message: message}, releaseLinks{TriggerID: r.id, Message: message}

@@ -38,7 +38,7 @@ type service struct {
 	refusal   refusal
 	requests  int // answered by the application
 	listed    roster
-	pastTasks []story
+	pastTasks []*story
 
 	history     []*deployment // every one, oldest first
 	deployments []*deployment // those that ECS still tracks

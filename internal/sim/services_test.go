@@ -16,6 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	elb "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	elbv2 "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
+	elbtypes "github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
 	"github.com/org/ecs-healthy-deploy/internal/sim"
@@ -31,6 +32,9 @@ func TestBalancersDescribeTheirChecks(t *testing.T) {
 	equal(t, "group", []any{*group.HealthCheckPath, *group.Matcher.HttpCode, len(group.LoadBalancerArns)}, []any{"/up", "200", 1})
 	attributes := ok(v2.DescribeTargetGroupAttributes(t.Context(), &elbv2.DescribeTargetGroupAttributesInput{TargetGroupArn: arn}))
 	equal(t, "delay", *attributes.Attributes[0].Value, "60")
+	asked := []elbtypes.TargetDescription{{Id: new("10.9.9.9")}, *r.targets(arn)[0].Target}
+	picked := ok(v2.DescribeTargetHealth(t.Context(), &elbv2.DescribeTargetHealthInput{TargetGroupArn: arn, Targets: asked})).TargetHealthDescriptions
+	equal(t, "named targets", []string{string(picked[0].TargetHealth.Reason), string(picked[1].TargetHealth.State)}, []string{"Target.NotRegistered", "healthy"})
 	equal(t, "unknown group", code(v2.DescribeTargetHealth(t.Context(), &elbv2.DescribeTargetHealthInput{TargetGroupArn: new("x")})), "TargetGroupNotFound")
 
 	equal(t, "rolloutState", ok(r.describe("old")).Services[0].Deployments[0].RolloutState, "")

@@ -246,7 +246,7 @@ func (t *task) expire() {
 		delete(a.streams, c.stream)
 	}
 	if s := t.service; s != nil {
-		s.pastTasks = append(s.pastTasks, story{t.serial, t.truth()})
+		s.pastTasks = append(s.pastTasks, &story{t.serial, t.truth()})
 		s.listed.noteExpiry()
 	}
 }

@@ -47,10 +47,11 @@ func (s *service) tell(truth *Truth) {
 	stories := slices.Clone(s.pastTasks)
 	for _, t := range s.listed.tasks {
 		if !t.expired {
-			stories = append(stories, story{t.serial, t.truth()})
+			stories = append(stories, &story{t.serial, t.truth()})
 		}
 	}
-	slices.SortFunc(stories, func(a, b story) int { return cmp.Compare(a.serial, b.serial) })
+	slices.SortFunc(stories, func(a, b *story) int { return cmp.Compare(a.serial, b.serial) })
+	truth.Tasks = slices.Grow(truth.Tasks, len(stories))
 	for _, story := range stories {
 		truth.Tasks = append(truth.Tasks, story.truth)
 	}

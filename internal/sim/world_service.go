@@ -31,7 +31,8 @@ type Service struct {
 
 	Breaker *Breaker
 	Alarms  *DeploymentAlarms
-	// Bake is bakeTimeInMinutes. A rolling deployment bakes only if it has alarms, for 3 minutes by default.
+	// Bake is bakeTimeInMinutes; it and the other settings that AWS keeps in minutes are rounded up to them.
+	// A rolling deployment bakes only if it has alarms, for 3 minutes by default.
 	Bake  time.Duration
 	Early *EarlySuccess
 
