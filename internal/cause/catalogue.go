@@ -1,9 +1,12 @@
 package cause
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // entry is one kind of trouble: how to recognise it, and what to say about it.
@@ -44,14 +47,17 @@ func Names() []Name {
 // Explain puts a finding into our own words. A kind that it does not know gets the cause's general words.
 func Explain(f Finding) Explanation {
 	e := entryFor(f.Cause, f.Kind)
-	container, subject := "a container", ""
+	container, subject, inSubject, code := "a container", "", "", ""
 	if f.Container != "" {
 		container = "container " + f.Container
 	}
 	if f.Subject != "" {
-		subject = " " + f.Subject
+		subject, inSubject = " "+f.Subject, " in "+words.Name(f.Subject)
 	}
-	fill := strings.NewReplacer("{container}", container, "{subject}", subject)
+	if f.ExitCode != 0 {
+		code = fmt.Sprintf(" with code %d", f.ExitCode)
+	}
+	fill := strings.NewReplacer("{container}", container, "{subject}", subject, "{in-subject}", inSubject, "{code}", code)
 	return Explanation{Sentence: fill.Replace(e.sentence), Advice: e.advice, Field: e.field}
 }
 

@@ -58,6 +58,9 @@ const (
 	CleanExit Kind = "clean-exit"
 )
 
+// Unseen is an Unrecognised failure that only counts or events show, so that there is no reason to read.
+const Unseen Kind = "unseen"
+
 // Stop is what ECS says about a task that was told to stop.
 type Stop struct {
 	Code       string
@@ -84,6 +87,8 @@ type Finding struct {
 	Container string
 	// Subject is the image, secret, role, target group or file system that the message names.
 	Subject string
+	// ExitCode is that container's, if it exited with an error of its own.
+	ExitCode int32
 	// Words is ECS's own text.
 	Words string
 }

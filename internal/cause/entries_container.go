@@ -55,7 +55,7 @@ var healthEntries = []entry{
 	{
 		cause: TargetHealth, class: Crash, subject: groupName, field: "portMappings",
 		signs:    []sign{{failingTarget}, {anyOf("task failed"), anyOf("health checks", "health check")}},
-		sentence: "the task failed the health check of its load balancer{subject}",
+		sentence: "{container} failed the load balancer's health check{in-subject}",
 		advice: "Check that the program listens on 0.0.0.0 at the mapped port, answers the check's path, and admits the " +
 			"balancer's security group. If it is only slow to start, raise health-check-grace-period.",
 	},
@@ -115,7 +115,7 @@ var startEntries = []entry{
 var exitEntries = []entry{
 	{
 		cause: Exited, class: Crash,
-		sentence: "{container} exited, and the task cannot run without it",
+		sentence: "{container} exited{code}",
 		advice:   "Read the end of its log, and compare its settings and secrets with those of the last good revision.",
 	},
 	{

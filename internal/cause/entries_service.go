@@ -132,6 +132,11 @@ var vagueEntries = []entry{
 		advice:   "Check the execution role's permissions, and that the task's subnets can reach ECR and your secrets.",
 	},
 	{
+		cause: Unrecognised, kind: Unseen, class: Crash,
+		sentence: "ECS's events give no reason, and the stopped tasks could not be read",
+		advice:   "Tasks that end with no event have usually exited: read their logs. With ecs:ListTasks and ecs:DescribeTasks, the last hour's stops are explained here.",
+	},
+	{
 		cause: Unrecognised, class: Crash,
 		eventSigns: []sign{{anyOf("unable to place a task", "unable to place tasks", "failed to launch a task", "could not launch")}},
 		sentence:   "the task failed for a reason that this tool does not recognise",

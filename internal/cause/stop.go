@@ -125,7 +125,7 @@ func (s Stop) exit(dead []Container) Finding {
 		return f
 	}
 	f := e.finding(s.words(dead[0]))
-	f.Container = dead[0].Name
+	f.Container, f.ExitCode = dead[0].Name, *dead[0].ExitCode
 	return f
 }
 

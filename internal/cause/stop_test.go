@@ -97,6 +97,11 @@ func TestBlame(t *testing.T) {
 		"Spot by its code only": {Stop{Code: "SpotInterruption"}, Finding{Class: Benign, Kind: "spot"}},
 	}
 	for name, test := range tests {
+		for _, c := range test.stop.Containers {
+			if test.want.Cause == Exited && c.Name == test.want.Container {
+				test.want.ExitCode = *c.ExitCode
+			}
+		}
 		for _, s := range []Stop{test.stop, reversed(test.stop)} {
 			got := OfStop(s)
 			if got.Words = ""; got != test.want {
