@@ -63,7 +63,7 @@ inputs:
   verify-body:
     description: "Text that each answer must contain, such as the new version."
   verify-timeout:
-    description: "How long to keep trying `verify-url`. Default: `1m`."
+    description: "How long to keep trying `verify-url`. Default: `30s`."
   alarms:
     description: "CloudWatch alarms, metric or composite, that must stay quiet through the soak."
 

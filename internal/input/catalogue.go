@@ -87,7 +87,7 @@ func gateInputs() []declaration {
 			about: "The statuses to accept, such as `200`, `200-204` or `2xx`."},
 		{name: "verify-body", kind: textKind, needs: url,
 			about: "Text that each answer must contain, such as the new version."},
-		{name: "verify-timeout", kind: durationKind, fallback: "1m",
+		{name: "verify-timeout", kind: durationKind, fallback: "30s",
 			about: "How long to keep trying `verify-url`."},
 		{name: "alarms", kind: listKind, needs: service,
 			about: "CloudWatch alarms, metric or composite, that must stay quiet through the soak."},

@@ -45,7 +45,7 @@ func minimal() Config {
 		Edits:      taskdef.Edits{Image: "app:2"},
 		Waiting:    Waiting{Until: rollout.UntilHealthy, Soak: 30 * time.Second, PollInterval: 4 * time.Second},
 		CodeDeploy: CodeDeploy{AppSpec: "appspec.yaml"},
-		Gates:      Gates{Statuses: []StatusRange{{200, 299}}, Timeout: time.Minute},
+		Gates:      Gates{Statuses: []StatusRange{{200, 299}}, Timeout: 30 * time.Second},
 		Undo:       Undo{Timeout: 10 * time.Minute},
 		Reports:    Reports{LogLines: 30, Comment: "auto"},
 	}
