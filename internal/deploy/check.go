@@ -122,7 +122,11 @@ func (r *run) runChecks(l *lookUps, t *target) (blocking []report.Finding) {
 			finding.Position = t.definition.Locate(result.Container, result.Field, "")
 		}
 		if result.Status == preflight.Blocked || result.Status == preflight.Warning && r.config.Strict {
-			blocking = append(blocking, finding)
+			named := finding
+			if r.voice.several {
+				named.Message = "in " + t.before.Name + ", " + named.Message
+			}
+			blocking = append(blocking, named)
 			finding.Status = preflight.Blocked
 		}
 		if finding.Status == preflight.Warning && r.config.Mode != input.Plan {

@@ -144,6 +144,9 @@ func (r *run) serviceReport(t *target) report.Service {
 		Changes: t.changes, Uncompared: t.uncompared, Findings: t.findings, Problems: t.problems,
 		Rollback: t.rollback, RollbackCommand: r.rollbackCommand(t),
 	}
+	if r.config.Mode != input.Watch {
+		s.PreviousTaskDefinition = cmp.Or(t.previous.Revision, t.runs())
+	}
 	if t.outcome != nil {
 		s.Verdict, s.Cause, s.Message, s.Duration = t.outcome.Verdict, t.outcome.Finding.Cause, t.outcome.Message(), t.endedAt.Sub(r.Started)
 	}

@@ -86,7 +86,7 @@ func (r *run) rollbackCommand(t *target) string {
 	switch {
 	case t.subject == nil || t.outcome == nil || previous == "" || previous == words.Name(t.revision) || r.config.Mode == input.Rollback:
 		return ""
-	case t.rollback.Status == report.RollbackSucceeded || t.rollback.Status == report.RollbackRequested:
+	case t.undo != nil || t.rollback.Status == report.RollbackRequested:
 		return ""
 	case t.outcome.Verdict == rollout.RolledBack || t.outcome.Verdict == rollout.Superseded || t.outcome.Finding.Cause == cause.ServiceDeleted:
 		return ""

@@ -36,7 +36,8 @@ func (r *run) requestRollback(ctx context.Context, t *target) *rollout.Subject {
 	}
 	primary, _ := service.Primary()
 	revision := t.previous.Revision
-	if revision == "" && r.config.Mode == input.Watch {
+	if revision == "" && (r.config.Mode == input.Watch || !t.replacedCompleted()) {
+		// The deployment before ours was an attempt too, and the last good one is no longer listed.
 		revision, _ = r.findGood(ctx, t, service, ours.ID)
 	}
 	switch {
@@ -64,6 +65,12 @@ func (r *run) requestRollback(ctx context.Context, t *target) *rollout.Subject {
 	}
 	t.rollback = report.Rollback{Status: report.RollbackRequested, TaskDefinition: revision, Message: "A rollback to " + words.Name(revision) + " was requested, and not seen to its end."}
 	return &subject
+}
+
+// replacedCompleted reports whether ECS had completed the deployment that ours took over from.
+func (t *target) replacedCompleted() bool {
+	primary, _ := t.before.Primary()
+	return t.before.Completed(primary)
 }
 
 func (r *run) requested(t *target, revision, format string) {
@@ -139,7 +146,10 @@ func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, 
 	recordCtx, cancel := r.Clock.WithTimeout(ctx, r.recordTime())
 	record, _ := r.cloud.Record(recordCtx, service, current.ID)
 	cancel()
-	serving, _ := service.Serving(current.ID)
+	serving, listed := service.Serving(current.ID)
+	if !listed {
+		serving = t.previous
+	}
 	// ECS goes back to its last completed deployment, which need not be the revision that we want.
 	stopLeadsThere := serving.Revision == revision && (serving.State == "COMPLETED" || serving.State == "")
 	switch {

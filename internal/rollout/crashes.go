@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -179,8 +180,11 @@ func (j *Judge) crashFinding() cause.Finding {
 			return fromEvent
 		}
 	}
-	return cause.Finding{Cause: cause.Unrecognised, Class: cause.Crash}
+	return cmp.Or(finding, unseenCrash)
 }
+
+// unseenCrash is a failure whose task cannot be read.
+var unseenCrash = cause.Finding{Cause: cause.Unrecognised, Class: cause.Crash, Kind: cause.Unseen}
 
 // commonest returns the latest finding of the cause that hit most tasks. A known cause beats an unknown one.
 func commonest(tasks []*tracked) cause.Finding {
@@ -191,7 +195,9 @@ func commonest(tasks []*tracked) cause.Finding {
 		if finding.Cause != cause.Unrecognised {
 			hits[finding.Cause]++
 		}
-		if hits[finding.Cause] >= hits[best.Cause] {
+		// A task that is still draining has no exit code yet, so one that has says more.
+		lessTelling := finding.Cause == best.Cause && (finding.Words == "" && best.Words != "" || finding.ExitCode == 0 && best.ExitCode != 0)
+		if hits[finding.Cause] >= hits[best.Cause] && !lessTelling {
 			best = finding
 		}
 	}

@@ -111,7 +111,7 @@ func (j *Judge) readHistory() {
 			continue
 		}
 		if unexplained {
-			start.finding = cause.Finding{Cause: cause.Unrecognised, Class: cause.Crash}
+			start.finding = unseenCrash
 		}
 		if start.finding.Class == cause.Hopeless {
 			start.finding.Class = cause.Crash

@@ -19,8 +19,9 @@ func (j *Judge) locate(s Service, now time.Time) bool {
 	switch {
 	case j.id == "":
 		if d, ok := s.find(j.subject.matches); ok {
+			newest, _ := j.subject.Before.Newest()
 			_, known := j.subject.Before.Deployment(d.ID)
-			j.adopt(d, known)
+			j.adopt(d, known || d.Created.Before(newest.Created))
 		}
 	case !s.ByCodeDeploy() && j.isNewer(primary) && primary.Revision == j.ours.Revision && !primary.RollingBack():
 		j.tell(Note, "A newer deployment of %s took over (%s); following that one.", j.revision(), primary.ID)

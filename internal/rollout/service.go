@@ -157,7 +157,7 @@ func (s Service) MidDeployment() bool {
 }
 
 // Serving returns the deployment, other than except, that really carries the service:
-// the newest that completed, else the oldest with running tasks. A failed attempt never does.
+// the newest that completed, or is only baking. An attempt that has not proved itself never does, even with running tasks.
 func (s Service) Serving(except string) (Deployment, bool) {
 	candidates := slices.DeleteFunc(slices.Clone(s.Deployments), func(d Deployment) bool {
 		return d.ID == except || d.Failed()
@@ -171,7 +171,8 @@ func (s Service) Serving(except string) (Deployment, bool) {
 		}
 	}
 	for _, d := range candidates {
-		if d.State == "" && (d.Running > 0 || s.Desired == 0) || d.Running > 0 && d.FailedTasks == 0 {
+		baking := s.Config.hasLaterSteps() && len(s.Deployments) == 1 && d.Running >= s.Desired && d.FailedTasks == 0
+		if baking || d.State == "" && (d.Running > 0 || s.Desired == 0) {
 			return d, true
 		}
 	}

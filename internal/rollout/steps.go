@@ -60,7 +60,7 @@ func (j *Judge) awaitLaterSteps() wait {
 	case j.record.Stage != "":
 		return wait{what: j.controller() + " to get past " + j.stageText()}
 	case len(config.Alarms) > 0:
-		return wait{what: "ECS to finish watching the deployment alarms (" + words.Some(config.Alarms, 3) + ")"}
+		return wait{what: "the bake time to end, in which ECS watches the deployment alarms (" + words.Some(config.Alarms, 3) + ")"}
 	default:
 		return wait{what: j.controller() + " to finish the deployment's traffic shift, hooks and bake time"}
 	}

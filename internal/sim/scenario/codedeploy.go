@@ -38,7 +38,7 @@ func codeDeploy() []Scenario {
 			release(crashing()).rollback("succeeded").flaps("exited", 6*minute),
 
 		through("busy", "Another deployment is active", sim.CodeDeploy{TerminationWait: hour}).
-			when(sim.Ago(5*minute, sim.Deploy{Image: otherImage})).creating(0).ends("error", "", 0, atOnce),
+			when(sim.Ago(5*minute, sim.Deploy{Image: otherImage})).creating(0).ends("invalid", "", 0, atOnce),
 
 		deploy("codedeploy-alarm", "An alarm makes CodeDeploy roll a canary back").
 			on(sim.Service{

@@ -31,7 +31,7 @@ func rollbacks() []Scenario {
 			release(crashing()).image(otherImage, crashing()).when(sim.Ago(5*minute, sim.Deploy{Image: otherImage})).
 			denied("ecs:StopServiceDeployment").creating(2).flaps("exited", 7*minute).says("web:1"),
 
-		undone("superseded", "Someone else's newer deployment is never rolled back", "").
+		undone("superseded", "Someone else's newer deployment is never rolled back", "skipped").
 			release(unhealthy()).when(sim.After(40*second, sim.Deploy{Image: otherImage})).ends("superseded", "", 40*second, 90*second),
 
 		undone("only-baking", "Healthy tasks that are only baking at the deadline stay", "skipped").

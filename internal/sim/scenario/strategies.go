@@ -77,6 +77,6 @@ func hooks() []Scenario {
 			when(sim.After(2*minute, sim.Continue{Rollback: true})).ends("rolled-back", "hook", 2*minute, 4*minute),
 
 		paused("unanswered", "Nobody answers before the deadline, and the report says how to", "POST_SCALE_UP").
-			timesOut("deadline", "", 3*minute).says("continue-service-deployment"),
+			timesOut("deadline", "hook", 3*minute).says("continue-service-deployment"),
 	}
 }

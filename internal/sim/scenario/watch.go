@@ -28,6 +28,6 @@ func watches() []Scenario {
 
 		watch("watch-rollback-in-a-stack", "A service that CloudFormation owns is not rolled back behind its back").
 			on(sim.Service{Definition: checked(), Tags: stackTags()}).release(crashing()).when(justDeployed).
-			rollback("skipped").flaps("exited", 3*minute).says("cancel-update-stack"),
+			rollback("").ends("invalid", "", 0, atOnce).says("cancel-update-stack"),
 	}
 }
