@@ -1,0 +1,98 @@
+version: "2"
+
+run:
+  build-tags: [aws]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocritic
+    - gosec
+    - misspell
+    - noctx
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - path: _test\.go$|^internal/sim/ # made-up data, seeded dice
+        linters: [gosec]
+
+  settings:
+    gosec:
+      excludes:
+        - G104 # errcheck's job
+        - G304 # reading the files that the user names is the product's job
+        - G301 # reports are written by root in a container and read by the runner's user
+        - G302
+        - G306
+    misspell:
+      locale: UK
+      mode: restricted # comments only: strings carry AWS's spelling
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # The borders between packages.
+    depguard:
+      rules:
+        pure:
+          list-mode: lax
+          files:
+            - "**/internal/{cause,diagnosis,preflight,report,rollout,taskdef,words}/**"
+            - "!$test"
+          allow:
+            - net/url$
+            - github.com/aws/aws-sdk-go-v2/service/ecs/schemas$
+            - github.com/aws/aws-sdk-go-v2/service/ecs/types$
+          deny:
+            - {pkg: os, desc: &pure "a pure package does no I/O: hand it values"}
+            - {pkg: net, desc: *pure}
+            - {pkg: syscall, desc: *pure}
+            - {pkg: github.com/aws/aws-sdk-go-v2, desc: *pure}
+            - {pkg: github.com/org/ecs-healthy-deploy/internal/ci, desc: *pure}
+            - {pkg: github.com/org/ecs-healthy-deploy/internal/cli, desc: *pure}
+            - {pkg: github.com/org/ecs-healthy-deploy/internal/clock, desc: *pure}
+            - {pkg: github.com/org/ecs-healthy-deploy/internal/cloud, desc: *pure}
+            - {pkg: github.com/org/ecs-healthy-deploy/internal/deploy, desc: *pure}
+            - {pkg: github.com/org/ecs-healthy-deploy/internal/watch, desc: *pure}
+        aws-clients:
+          list-mode: lax
+          files:
+            - $all
+            - "!**/internal/cloud/**"
+            - "!$test"
+          allow:
+            - github.com/aws/aws-sdk-go-v2/service/ecs/schemas$
+            - github.com/aws/aws-sdk-go-v2/service/ecs/types$
+          deny:
+            - {pkg: github.com/aws/aws-sdk-go-v2/service, desc: only internal/cloud calls AWS}
+        simulator-stands-alone:
+          list-mode: lax
+          files: ["**/internal/sim/**"]
+          allow: [github.com/org/ecs-healthy-deploy/internal/sim]
+          deny:
+            - {pkg: github.com/org/ecs-healthy-deploy, desc: the simulator shares no logic with the product that it tests}
+        simulator-stays-out:
+          list-mode: lax
+          files:
+            - $all
+            - "!**/internal/{awstest,bench,demo,e2e,sim,trial}/**"
+            - "!$test"
+          deny:
+            - {pkg: github.com/org/ecs-healthy-deploy/internal/sim, desc: only the demo and tests use the simulator}
