@@ -18,7 +18,7 @@ const (
 	freshFor = 10 * time.Second
 	// After a lost reply we look for the deployment this many times before we send again. Sending the same
 	// revision twice is harmless, but each forced update is a deployment, so that gets time to show through stale reads.
-	looksBeforeResend, looksBeforeForcing = 2, 10
+	looksBeforeResend, looksBeforeForcing = 4, 10
 )
 
 // update starts each service's deployment. One that is refused does not stop the others.
