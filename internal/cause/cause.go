@@ -58,8 +58,13 @@ const (
 	CleanExit Kind = "clean-exit"
 )
 
-// Unseen is an Unrecognised failure that only counts or events show, so that there is no reason to read.
-const Unseen Kind = "unseen"
+// The kinds that only the judge can tell, since no message says them.
+const (
+	// Unseen is an Unrecognised failure that only counts or events show, so that there is no reason to read.
+	Unseen Kind = "unseen"
+	// Paused is a Hook that waits for someone to continue the deployment.
+	Paused Kind = "paused"
+)
 
 // Stop is what ECS says about a task that was told to stop.
 type Stop struct {

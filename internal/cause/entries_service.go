@@ -3,6 +3,11 @@ package cause
 // A hook's failure quotes whatever went wrong inside it, so these come before everything else.
 var deploymentEntries = []entry{
 	{
+		cause: Hook, kind: Paused, class: MayClear,
+		sentence: "the deployment is paused until someone continues it",
+		advice:   "Continue it with the command shown. To have the job end at the pause, set wait-until to the pause's stage.",
+	},
+	{
 		cause: Hook, class: Crash,
 		eventSigns: []sign{{
 			anyOf("lifecycle hook", "lifecycle hooks", "pause hook", "lifecycle event"),

@@ -142,6 +142,10 @@ func (r *run) endMigration(ctx context.Context, m *migration, end diagnosis.Migr
 		r.stopMigration(ctx, m, "its work is done")
 	}
 	if end.Failure.Cause == cause.None {
+		// The last lines reach CloudWatch a moment after the exit.
+		if m.tail != nil && !m.mute && r.Clock.Sleep(ctx, min(r.config.Waiting.PollInterval, 2*time.Second)) == nil {
+			r.stream(ctx, m)
+		}
 		r.voice.say(nil, report.Good, "The migration succeeded after %s.", words.Duration(r.Clock.Since(m.began)))
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/cloud"
 	"github.com/org/ecs-healthy-deploy/internal/report"
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
 	"github.com/org/ecs-healthy-deploy/internal/watch"
@@ -61,15 +62,15 @@ func (r *run) rollBackOnCancel(ctx context.Context) {
 	}
 	ctx, cancel := r.lastCalls(ctx, lastCallTime)
 	defer cancel()
-	for _, t := range r.services() {
-		switch {
+	cloud.SideBySide(len(r.services()), func(i int) {
+		switch t := r.targets[i]; {
 		case t.subject == nil || t.rollback.Status != "" || t.outcome != nil && !broken(t.outcome):
 		case t.entry != nil && t.entry.Judge.Account().OnlyWaiting:
 			r.skipRollback(t, onlyWaiting)
 		default:
 			r.requestRollback(ctx, t)
 		}
-	}
+	})
 }
 
 func (r *run) skipRollback(t *target, why string) {

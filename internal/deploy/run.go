@@ -4,6 +4,7 @@ package deploy
 import (
 	"context"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/clock"
@@ -46,6 +47,8 @@ type run struct {
 	cloud  *cloud.Client
 	voice  *voice
 	report report.Report
+	// noting guards the report's warnings and writes, which rollbacks on cancel add to side by side.
+	noting sync.Mutex
 
 	// signalled ends on SIGINT or SIGTERM. Only the deadline ends the contexts made from it otherwise.
 	signalled context.Context //nolint:containedctx // Steps tell a cancel from the deadline by it.

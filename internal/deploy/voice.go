@@ -85,6 +85,8 @@ func (r *run) warn(t *target, warning taskdef.Problem) {
 	if t != nil && r.voice.several {
 		warning.Message = t.before.Name + ": " + warning.Message
 	}
+	r.noting.Lock()
+	defer r.noting.Unlock()
 	if !slices.Contains(r.report.Warnings, warning) {
 		r.report.Warnings = append(r.report.Warnings, warning)
 		r.voice.emit(nil, report.Warn, warning.Error())
@@ -98,6 +100,8 @@ func (r *run) warnf(t *target, format string, args ...any) {
 // wrote records a change to AWS, so that any report can say what was already done.
 func (r *run) wrote(t *target, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
+	r.noting.Lock()
+	defer r.noting.Unlock()
 	r.report.Writes = append(r.report.Writes, text)
 	r.voice.emit(t, report.Info, text)
 }

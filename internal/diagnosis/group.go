@@ -16,7 +16,9 @@ type Failure struct {
 	Tasks   []rollout.TaskAccount
 	// Decisive is set on the failure that the verdict names.
 	Decisive bool
-	Logs     *report.Logs
+	// Unseen counts further tasks that were replaced too long ago for ECS to say why.
+	Unseen int
+	Logs   *report.Logs
 }
 
 // sameFailure leaves out ECS's words, which hold ids and addresses that differ from task to task.
@@ -51,6 +53,11 @@ func Group(account rollout.Account, verdict cause.Finding) []Failure {
 	decisive := Failure{Finding: verdict}
 	if i := slices.IndexFunc(failures, func(f Failure) bool { return sameFailure(f.Finding, verdict) }); i >= 0 {
 		decisive = failures[i]
+		failures = slices.Delete(failures, i, i+1)
+	}
+	// Restarts that only the events show are most likely more of the same.
+	if i := slices.IndexFunc(failures, func(f Failure) bool { return f.Finding.Kind == cause.Unseen }); i >= 0 {
+		decisive.Unseen = len(failures[i].Tasks)
 		failures = slices.Delete(failures, i, i+1)
 	}
 	decisive.Decisive = true

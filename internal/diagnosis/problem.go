@@ -71,6 +71,9 @@ func Describe(f Failure, in Setting) report.Problem {
 	default:
 		e.lives(f, nil)
 	}
+	if f.Unseen > 0 {
+		e.add("Before that", words.Count(f.Unseen, "more task")+" had been replaced, too long ago for ECS to say why")
+	}
 	problem.Evidence = e
 	return problem
 }

@@ -47,6 +47,7 @@ type stop struct {
 	soaked bool
 	// lasted is the time from first being healthy to the stop.
 	lasted time.Duration
+	told   bool
 }
 
 // ledger holds every task seen.

@@ -68,11 +68,12 @@ func (j *Judge) awaitLaterSteps() wait {
 
 func (j *Judge) awaitHook() wait {
 	hook := j.record.Hook
-	what := "the lifecycle hook at " + j.record.Stage
+	result := wait{what: "the lifecycle hook at " + j.record.Stage, finding: cause.Finding{Cause: cause.Hook, Class: cause.MayClear, Subject: hook.ID}}
 	if hook.Pause {
-		what = fmt.Sprintf("someone to continue the deployment, paused at %s (%s)", j.record.Stage, hook.ID)
+		result.what = fmt.Sprintf("someone to continue the deployment, paused at %s (%s)", j.record.Stage, hook.ID)
+		result.finding.Kind = cause.Paused
 	}
-	return wait{what: what, finding: cause.Finding{Cause: cause.Hook, Class: cause.MayClear, Subject: hook.ID}}
+	return result
 }
 
 func (j *Judge) stageText() string {

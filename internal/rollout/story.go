@@ -3,7 +3,6 @@ package rollout
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -113,7 +112,12 @@ func (j *Judge) narrateRollout() {
 		j.story.older = older
 	}
 	if j.narrow && j.seen {
-		j.tell(Note, "%d of %s running; ECS counts %d failed.", j.ours.Running, words.Count(j.service.Desired, "task"), j.ours.FailedTasks)
+		crashes, _ := j.crashCount()
+		mood := Note
+		if crashes > 0 {
+			mood = Setback
+		}
+		j.tell(mood, "%d of %s running, %d failed so far.", j.ours.Running, words.Count(j.service.Desired, "task"), crashes)
 	}
 	if j.record.Stage != "" && j.record.Ongoing() {
 		j.tell(Note, "The deployment is at %s.", j.stageText())
@@ -150,9 +154,11 @@ func (j *Judge) describe(t *tracked) Change {
 
 func (j *Judge) describeStop(t *tracked) Change {
 	finding := t.stop.finding
-	if finding.Class == "" || slices.ContainsFunc([]string{"failed", "stopped", "could not"}, func(p string) bool { return strings.HasPrefix(t.told, p) }) {
+	// Later details, such as an exit code, are for the report. The stop itself is told once.
+	if finding.Class == "" || t.stop.told {
 		return Change{}
 	}
+	t.stop.told = true
 	when := ""
 	if t.stop.earlier {
 		when = " before this run"
