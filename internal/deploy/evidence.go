@@ -57,19 +57,22 @@ func (r *run) attachLogs(ctx context.Context, failure *diagnosis.Failure, source
 		return
 	}
 	began := r.Clock.Now()
-	for {
+	for look := 1; ; look++ {
 		worthWaiting := false
-		for _, source := range sources {
+		for i, source := range sources {
 			logs, mayCome := r.readLogs(ctx, source)
 			if failure.Logs == nil || len(logs.Lines) > 0 {
 				failure.Logs = logs
 			}
 			// A container's last words matter most, and are the last to arrive.
-			stillArriving := !source.Stopped.IsZero() && awsNow.Add(r.Clock.Since(began)).Sub(source.Stopped) < logLag
-			if worthWaiting = worthWaiting || mayCome; len(logs.Lines) > 0 {
+			age := awsNow.Add(r.Clock.Since(began)).Sub(source.Stopped)
+			stillArriving := age < logLag
+			if len(logs.Lines) > 0 {
 				worthWaiting = stillArriving
 				break
 			}
+			// If the oldest task has logged nothing in all its time, one more look is enough.
+			worthWaiting = worthWaiting || mayCome && (i == 0 && age < 5*logLag || look == 1)
 		}
 		if !worthWaiting || r.Clock.Since(began)+logRetry > logTime || r.Clock.Sleep(ctx, logRetry) != nil {
 			break

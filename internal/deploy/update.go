@@ -140,7 +140,7 @@ func (r *run) lookForDeployment(ctx context.Context, t *target, before rollout.S
 			return rollout.Service{}, false, err
 		}
 		service, err := r.cloud.Service(ctx, t.name)
-		if err != nil || len(newDeployments(before, service)) > 0 {
+		if _, came := cameAndWent(before, service); err != nil || came || len(newDeployments(before, service)) > 0 {
 			return service, err == nil, err
 		}
 	}
@@ -156,6 +156,22 @@ func newDeployments(before, after rollout.Service) []rollout.Deployment {
 	})
 }
 
+// cameAndWent finds a deployment that was started, failed and was dropped between two readings. Only an event still shows it.
+func cameAndWent(before, after rollout.Service) (rollout.Deployment, bool) {
+	var since time.Time
+	if len(before.Events) > 0 {
+		since = before.Events[len(before.Events)-1].At
+	}
+	for _, e := range after.Events {
+		id := e.FailedDeployment()
+		_, known := before.Deployment(id)
+		if _, listed := after.Deployment(id); id != "" && !known && !listed && e.At.After(since) {
+			return rollout.Deployment{ID: id, Created: e.At}, true
+		}
+	}
+	return rollout.Deployment{}, false
+}
+
 // sameRevision reports whether arn is the revision named by an ARN, family:revision, or a bare family.
 func sameRevision(arn, name string) bool {
 	return words.Name(arn) == words.Name(name) || familyOf(arn) == name
@@ -169,13 +185,15 @@ func subjectOf(before, after rollout.Service, revision string, u input.Update) r
 	}
 	wanted := cmp.Or(revision, before.Revision)
 	for _, d := range newDeployments(before, after) {
-		if sameRevision(d.Revision, wanted) && (subject.Deployment.ID == "" || d.Primary) {
+		if sameRevision(d.Revision, wanted) && !d.RollingBack() && (subject.Deployment.ID == "" || d.Primary) {
 			subject.Deployment = d
 		}
 	}
 	primary, _ := after.Primary()
-	switch {
+	switch gone, came := cameAndWent(before, after); {
 	case subject.Deployment.ID != "":
+	case came:
+		subject.Deployment, subject.Deployment.Revision = gone, wanted
 	case sameRevision(primary.Revision, wanted) && !u.Force:
 		subject.Deployment, subject.Joined = primary, true
 	default:

@@ -73,7 +73,7 @@ func (j *Judge) checkSight(s Snapshot) *Outcome {
 		return nil
 	}
 	j.watch.missed, j.waiting.left = true, 0
-	if j.failedReadings++; j.failedReadings == 2 {
+	if j.failedReadings++; j.failedReadings == 2 || s.Ended.Sub(s.Began) > 2*j.rules.PollInterval {
 		j.tell(Caution, "AWS is not answering (%s). Still trying; this says nothing about the deployment.", j.trouble)
 	}
 	return nil

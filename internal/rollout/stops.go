@@ -2,6 +2,7 @@ package rollout
 
 import (
 	"slices"
+	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
@@ -48,8 +49,8 @@ func (j *Judge) witness(t *tracked) *stop {
 		check:   t.condition,
 		soaked:  t.healthy && j.watch.ended-t.healthySince >= j.rules.Soak,
 	}
-	if !s.check.failing && t.Health == healthUnhealthy {
-		s.check = checkContainers(t.Task, j.subject.Spec)
+	if now := checkContainers(t.Task, j.subject.Spec); !s.check.failing && t.Health == healthUnhealthy && !j.turnedAfterStop(t, now.finding.Container) {
+		s.check = now
 	}
 	if !t.running {
 		s.soaked = t.Life() >= settleTime+j.rules.Soak
@@ -63,6 +64,24 @@ func (j *Judge) witness(t *tracked) *stop {
 	}
 	t.healthy = false
 	return s
+}
+
+// turnedAfterStop reports whether a container's check can have failed only since the order to stop.
+// Checks go on while a task drains, so its final health alone does not say why it was stopped.
+func (j *Judge) turnedAfterStop(t *tracked, container string) bool {
+	if j.subject.Spec == nil || t.Life() == 0 {
+		return false
+	}
+	defined, _ := j.subject.Spec.Container(container)
+	if defined.HealthCheck == nil {
+		return false
+	}
+	failures := time.Duration(defined.HealthCheck.Retries) * defined.HealthCheck.Interval
+	if t.condition.passing {
+		return j.awsTime.Sub(t.Stopping) >= failures
+	}
+	soonest := defined.HealthCheck.StartPeriod + failures - defined.HealthCheck.Interval
+	return t.Life() < soonest && j.awsTime.Sub(t.Started) >= soonest
 }
 
 // classify applies the parts of the rules that depend on the task's past. It runs until the task settles,

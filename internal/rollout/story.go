@@ -145,6 +145,8 @@ func (j *Judge) describe(t *tracked) Change {
 		return Change{Caution, text + "."}
 	case t.wasHealthy:
 		return Change{Caution, "no longer known to be healthy."}
+	case t.Running() && t.firstFailing > 0:
+		return Change{Note, "no longer failing, but not healthy yet."}
 	case t.Running():
 		return Change{Note, "running."}
 	default:

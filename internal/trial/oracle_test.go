@@ -209,6 +209,11 @@ func (r result) troubles() int {
 	for _, task := range r.truth.Tasks {
 		// A narrow role cannot tell why a task was replaced.
 		counts := task.Class == sim.Crash || task.Class == sim.Hopeless || r.narrow && task.Class != ""
+		// A recovery just before a scale-in can fall between two readings.
+		if last := len(task.Unhealthy) - 1; last >= 0 && !task.ToldToStop.IsZero() && !counts {
+			recovered := task.Unhealthy[last].To
+			counts = task.ToldToStop.Sub(recovered) <= r.unseen(recovered.Add(-time.Millisecond))
+		}
 		if counts && task.Definition == r.report.TaskDefinition && task.Created.After(r.began) {
 			n++
 		}

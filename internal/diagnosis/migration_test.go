@@ -1,0 +1,51 @@
+package diagnosis
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/taskdef"
+)
+
+func TestTheApplicationIsTheWorkerUnlessOneIsNamed(t *testing.T) {
+	spec := &taskdef.Spec{Containers: []taskdef.Container{
+		{Name: "init"},
+		{Name: "router", Essential: true, Image: "aws-for-fluent-bit:stable"},
+		{Name: "proxy", Essential: true},
+		{Name: "app", Essential: true, DependsOn: []taskdef.Dependency{{Container: "proxy"}}},
+	}}
+	if got := Workers(spec, nil); !slices.Equal(got, []string{"app"}) {
+		t.Errorf("got %v", got)
+	}
+	if got := Workers(spec, nil, []string{"init"}); !slices.Equal(got, []string{"init"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestJudgeMigration(t *testing.T) {
+	const exited = "EssentialContainerExited"
+	task := func(status, code string, app *int32, reason string) rollout.Task {
+		return rollout.Task{LastStatus: status, StopCode: code, Containers: []rollout.Container{
+			{Name: "app", ExitCode: app, Reason: reason}, {Name: "sidecar", ExitCode: new(int32(1))},
+		}}
+	}
+	for name, test := range map[string]struct {
+		task rollout.Task
+		over bool
+		want cause.Name
+	}{
+		"only the sidecar has exited": {task("RUNNING", "", nil, ""), false, cause.None},
+		"success, whatever a sidecar": {task("STOPPED", exited, new(int32(0)), ""), true, cause.None},
+		"an error":                    {task("DEPROVISIONING", exited, new(int32(3)), ""), true, cause.Exited},
+		"exit 0 on someone's stop":    {task("STOPPED", "UserInitiated", new(int32(0)), ""), true, cause.Migration},
+		"exit 0 out of memory":        {task("STOPPED", exited, new(int32(0)), "OutOfMemoryError: Container killed due to memory usage"), true, cause.OutOfMemory},
+		"no exit code at all":         {task("STOPPED", exited, nil, ""), true, cause.Exited},
+	} {
+		end, over := JudgeMigration(test.task, []string{"app"}, nil)
+		if over != test.over || end.Failure.Cause != test.want {
+			t.Errorf("%s: over %t with %+v", name, over, end.Failure)
+		}
+	}
+}
