@@ -30,6 +30,8 @@ type attempt struct {
 
 // afterWrites repeats a run's registration and update through the bare SDK in a fresh copy of its world, then calls do.
 func (b *bench) afterWrites(p played, do func(context.Context, *ecs.Client, *sim.Account)) {
+	// If its last call took no time at all, the waiter would repeat it until it was throttled.
+	p.World.Faults.Latency = time.Millisecond
 	synctest.Test(b.T, func(t *testing.T) {
 		stage := demo.Stage{Account: sim.New(p.World, sim.Options{})}
 		config, err := stage.AWS(t.Context(), "")

@@ -85,5 +85,6 @@ func measureSize(b *bench, s *section) {
 		[]string{"Stripped binary", "Gzipped"},
 		[]string{megabytes(len(binary)), s.held(packed.Len() <= largestImage*1e6, "the gzipped binary", megabytes(packed.Len()))},
 	)
-	s.say("The target of %d MB is for the compressed image, which adds BusyBox and the CA bundle to this.", largestImage)
+	s.say("The target of %d MB is for the compressed image, which adds BusyBox and the CA bundle to this.\n"+
+		"`.ci/image.sh` builds the image, measures `docker save IMAGE | gzip | wc -c` and fails above the target.", largestImage)
 }

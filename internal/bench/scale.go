@@ -34,7 +34,7 @@ func loads() []scenario.Scenario {
 		return s
 	}
 	loop := func(name string, length time.Duration) scenario.Scenario {
-		s := deploying(name, "deadline", sim.Image{Exit: sim.Exits(time.Minute, 1)}, balanced("", 10))
+		s := deploying(name, "deadline", sim.Image{Exit: sim.Exits(25*time.Second, 1)}, balanced("", 10))
 		maps.Copy(s.Inputs, map[string]string{"timeout": length.String(), "stall-timeout": "24h", "max-failures": "1000000"})
 		return s
 	}
@@ -56,7 +56,7 @@ type cost struct {
 func measureScale(b *bench, s *section) {
 	s.say("The product runs on virtual time in a process of its own, with the simulator in another. Memory is that process's peak resident set,\n" +
 		"and CPU its user and system time; both include the SDK and HTTP, but no TLS. The fleets are good releases behind a target group.\n" +
-		"In the loops, ten tasks each exit after a minute, under a `max-failures` that is never reached.")
+		"In the loops, ten tasks each exit after 25 s, under a `max-failures` that is never reached.")
 	rows := [][]string{
 		{"Load", "Watched for", "Calls", "CPU", "Peak memory", "Stopped tasks", "Most reads of one"},
 		{"Target", "", "", "", fmt.Sprintf("%d MiB", mostMemory), "", "1"},

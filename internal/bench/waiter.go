@@ -34,8 +34,11 @@ func shownContests() [][2]string {
 		{"trap-01-rollback-ends-stable", "The circuit breaker rolls back"},
 		{"trap-05-completed-without-checks", "No checks; tasks die after a minute"},
 		{"good", "Behind a load balancer"},
-		{"base-running", "A container check, no balancer"},
 		{"trap-12-no-checks", "No checks"},
+		{"daemon", "A DAEMON service"},
+		{"trap-19-host-port", "EC2 tasks that start quickly"},
+		{"recovers-from-a-late-crash", "One task crashes, so its replacement soaks for longer"},
+		{"trap-10-bake-pending", "Deployment alarms with a bake time"},
 		{"narrow-role-good", "A role that cannot read tasks"},
 		{"one-at-a-time", "Ten tasks, one by one"},
 		{"trap-18-draining", "Old tasks drain for ten minutes"},
@@ -97,7 +100,7 @@ func measureWaiter(b *bench, s *section) {
 	}
 	s.table(rows...)
 	slower := those(good, func(c contest) bool { return c.ours[0].green && c.ours[0].took > medianTime(c.waiter) })
-	s.say("We are slower than the waiter's median on %d of the %d good releases: it does not soak.", len(slower), len(good))
+	s.say("We are slower than the waiter's median on %d of the %d good releases: it waits out neither a soak nor a bake time.", len(slower), len(good))
 
 	rows = [][]string{{"Scenario", "What happens", "Release", "Ours", "Time", "Calls", "Waiter", "Time", "Calls"}}
 	shown := shownContests()
