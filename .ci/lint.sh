@@ -1,0 +1,11 @@
+# Static checks of the Go code, the workflows and these scripts.
+source .ci/lib.sh
+need golangci-lint golangci-lint=2.12.2
+need actionlint actionlint=1.7.12
+need shellcheck shellcheck=0.11.0
+
+go vet ./...
+go vet -tags aws ./...
+shellcheck --shell=bash --external-sources .ci/run .ci/*.sh
+actionlint .github/workflows/*.yml .ci/fixtures/workflow.yml
+golangci-lint run --allow-parallel-runners

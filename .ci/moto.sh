@@ -1,0 +1,40 @@
+# Deploys to moto and reads the result with the AWS CLI: a server and a client that share no code with ours.
+source .ci/lib.sh
+need moto_server moto=5.1.22 flask=3.1.3 flask-cors=6.0.2
+need aws awscli=2.36.47
+build_binary
+cd "$scratch"
+
+start_server 'Running on' moto_server --host 127.0.0.1 --port 0
+AWS_ENDPOINT_URL=$(grep -Eo -m1 'http://127.0.0.1:[0-9]+' server.log)
+export AWS_ENDPOINT_URL AWS_DEFAULT_REGION=us-east-1 AWS_ACCESS_KEY_ID=dummy AWS_SECRET_ACCESS_KEY=dummy AWS_PAGER=
+
+{
+  aws ecs create-cluster --cluster-name main
+  aws ecs register-task-definition --family web --container-definitions '[{"name": "app", "image": "web:1", "memory": 256}]'
+  aws ecs create-service --cluster main --service-name web --task-definition web:1 --desired-count 1
+} >/dev/null
+
+# Moto runs no tasks, so there is no rollout to judge.
+check "register a messy file and update the service" 0 "$binary" deploy --cluster main --service web --wait-until started \
+  --task-definition "$root/.ci/fixtures/messy.json" --image web:2 --memory 1024 --desired-count 3 \
+  --environment-variables LOG_LEVEL=info --remove-environment-variables OBSOLETE --command 'serve --name "the shop"'
+printed '^started'
+
+# reads_back QUERY JSON COMMAND...: the CLI's answer must be that JSON.
+reads_back() {
+  local got
+  got=$(aws ecs "${@:3}" --query "to_string($1)" --output text)
+  [ "$got" = "$2" ] || fail "$1 is $got, want $2"
+}
+
+echo "--- read both back"
+definition=(describe-task-definition --task-definition web:2)
+app='taskDefinition.containerDefinitions[0]'
+reads_back 'taskDefinition.[cpu, memory]' '["256","1024"]' "${definition[@]}"
+reads_back "$app.[image, memory, essential, command, dockerLabels, portMappings[0].[containerPort, protocol]]" \
+  '["web:2",256,true,["serve","--name","the shop"],{"Team":"Shop"},[8080,"tcp"]]' "${definition[@]}"
+reads_back "$app.environment[].join('=', [name, value])" \
+  '["API_VERSION=1.10","DEBUG=false","EMPTY=","LOG_LEVEL=info"]' "${definition[@]}"
+reads_back 'services[0].[taskDefinition, desiredCount]' \
+  '["arn:aws:ecs:us-east-1:123456789012:task-definition/web:2",3]' describe-services --cluster main --services web
