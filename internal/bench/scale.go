@@ -22,8 +22,8 @@ const (
 	mostMemory = 100 // MiB
 	// growth is how many times larger the second load of a pair is than the first.
 	growth = 10
-	// cpuNoise is what two timings of the same work may differ by.
-	cpuNoise = 1.25
+	// cpuSlack is how far above linear CPU time may grow.
+	cpuSlack = 1.25
 )
 
 // loads come in pairs, the small one first.
@@ -75,13 +75,13 @@ func measureScale(b *bench, s *section) {
 		cpu, memory, name := costs[1].cpu.Seconds()/costs[0].cpu.Seconds(), costs[1].PeakMiB/costs[0].PeakMiB, pair[1].Name
 		ratios = append(ratios, []string{
 			name + " against " + pair[0].Name,
-			s.held(cpu <= growth*cpuNoise, name+", growth of CPU time", fmt.Sprintf("%.1f times", cpu)),
+			s.held(cpu <= growth*cpuSlack, name+", growth of CPU time", fmt.Sprintf("%.1f times", cpu)),
 			s.held(memory <= growth, name+", growth of memory", fmt.Sprintf("%.1f times", memory)),
 		})
 	}
 	s.table(rows...)
 	s.say("The last column counts the DescribeTasks replies that show one task as STOPPED.\n"+
-		"The target for growth is linear; CPU time is allowed %s more for noise.", percent(cpuNoise-1))
+		"The target for growth is linear; CPU time is allowed %s more: timings vary, and a larger fleet is also watched for longer.", percent(cpuSlack-1))
 	s.table(ratios...)
 }
 

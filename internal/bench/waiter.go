@@ -123,7 +123,8 @@ func measureWaiter(b *bench, s *section) {
 		rows = append(rows, slices.Concat([]string{code(c.name), row[1], release}, c.cells(c.ours), c.cells(c.waiter)))
 	}
 	s.table(rows...)
-	s.say("Wrong verdicts are in bold, and the table holds every one of ours. The waiter's time and calls are medians.")
+	s.say("Wrong verdicts are in bold, and the table holds every one of ours. The waiter's time and calls are medians.\n" +
+		"By design we pass a release that breaks only after the soak, and fail one that crashes too often before it settles.")
 }
 
 func summaryOf(good, bad []contest, of func(contest) []attempt) []string {
