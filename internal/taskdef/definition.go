@@ -79,8 +79,11 @@ func (d *Definition) validateContainers(mistakes *problems) {
 			mistakes.addf(name.pos, "two containers are named %s; give each its own name", quote(name.shown()))
 		}
 		seen[name.text()] = true
-		if c.get("image").isEmpty() {
+		switch image := c.get("image"); {
+		case image.isEmpty():
 			mistakes.addf(c.pos, `%s[%d] has no image; add "image", or set the image input`, containersKey, i)
+		case image.unfilled == "" && !imagePattern.MatchString(image.text()):
+			mistakes.addf(image.pos, "%s[%d].image: %s is not %s", containersKey, i, quote(image.shown()), anImage)
 		}
 		for _, variable := range c.get("environment").children() {
 			if variable.get("name").isEmpty() {

@@ -13,6 +13,11 @@ var (
 	s3Pattern    = regexp.MustCompile(`^arn:aws[a-z-]*:s3:[^:]*:[^:]*:[^/]+/.+$`)
 )
 
+const (
+	anImage = "an image; write it as registry/repository:tag or repository@sha256:digest, and check that no part of it is empty or a variable"
+	aRole   = "a role's ARN; write it as arn:aws:iam::123456789012:role/NAME"
+)
+
 // check finds the mistakes that show without a definition. It never repeats the value of a variable or secret.
 func (e Edits) check(mistakes *problems) {
 	want := func(input, value string, ok bool, allowed string) {
@@ -22,10 +27,6 @@ func (e Edits) check(mistakes *problems) {
 			mistakes.addf(Position{}, "%s: %s is not %s", input, quote(value), allowed)
 		}
 	}
-	const (
-		anImage = "an image; write it as registry/repository:tag or repository@sha256:digest, and check that no part of it is empty"
-		aRole   = "a role's ARN; write it as arn:aws:iam::123456789012:role/NAME"
-	)
 	want("image", e.Image, e.Image == "" || imagePattern.MatchString(e.Image), anImage)
 	for _, image := range e.Images {
 		want("image", image.Value, imagePattern.MatchString(image.Value), anImage)

@@ -26,6 +26,16 @@ func TestSubstitute(t *testing.T) {
 	}
 }
 
+func TestAnImageThatAVariableLeftBrokenIsRefused(t *testing.T) {
+	for _, image := range []string{"web:${EMPTY}", "web:$tag", "web:$(TAG)", "web:%TAG%"} {
+		def, _, err := Parse([]byte(`{"family":"web","containerDefinitions":[{"name":"app","image":"`+image+`"}]}`), substituting())
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantProblems(t, problemsIn(t, def.Validate()), `f:1: containerDefinitions[0].image: "`+image+`" is not an image`)
+	}
+}
+
 func TestSubstituteRefuses(t *testing.T) {
 	for members, want := range map[string]string{
 		`"memory":"${UNSET}"`:                      "f:1: ${UNSET} cannot be filled: the variable UNSET is not set",

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -57,6 +58,7 @@ func yamlSyntaxError(text, file string, err error) error {
 		at.Line = lineAt(text, span[0])
 		return refuse(at, "invalid YAML: this line has a no-break space (U+00A0), as text pasted from a web page often does; type a plain space")
 	}
+	at.Line = firstLineThatFails(text, at.Line, err)
 	source := lineText(text, at.Line)
 	if found := placeholderPattern.FindString(source); strings.HasPrefix(found, "{{") {
 		return refuse(at, "invalid YAML: %s", describePlaceholder(found))
@@ -65,6 +67,21 @@ func yamlSyntaxError(text, file string, err error) error {
 		return refuse(at, "invalid YAML: this line is indented with a tab; use spaces")
 	}
 	return refuse(at, "invalid YAML: %s", cause)
+}
+
+// firstLineThatFails corrects the parser, which names the line where a construct began, not the one that broke it.
+func firstLineThatFails(text string, named int, err error) int {
+	const reach = 64
+	lines := strings.SplitAfterN(text, "\n", named+reach)
+	candidates := min(len(lines)-named+1, reach)
+	found := sort.Search(candidates, func(i int) bool {
+		again := yaml.Unmarshal([]byte(strings.Join(lines[:named+i], "")), &yaml.Node{})
+		return again != nil && again.Error() == err.Error()
+	})
+	if found >= candidates {
+		return named
+	}
+	return named + found
 }
 
 // yamlReader expands aliases itself, so it counts what they grow to.
