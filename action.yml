@@ -57,7 +57,7 @@ inputs:
   strict:
     description: "Let preflight's warnings block the deploy. Default: `false`."
   verify-url:
-    description: "HTTP or HTTPS addresses that must answer once the tasks are healthy."
+    description: "HTTP or HTTPS addresses that must answer once the tasks are healthy. A redirect to another path is followed only if `verify-body` is set."
   verify-status:
     description: "The statuses to accept, such as `200`, `200-204` or `2xx`. Default: `200-299`."
   verify-body:

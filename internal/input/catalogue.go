@@ -82,7 +82,7 @@ func gateInputs() []declaration {
 		{name: "strict", kind: booleanKind, fallback: "false", modes: deploying(), harmless: true,
 			about: "Let preflight's warnings block the deploy."},
 		{name: "verify-url", kind: listKind, private: true, needs: service,
-			about: "HTTP or HTTPS addresses that must answer once the tasks are healthy."},
+			about: "HTTP or HTTPS addresses that must answer once the tasks are healthy. A redirect to another path is followed only if `verify-body` is set."},
 		{name: "verify-status", kind: listKind, fallback: "200-299", needs: url,
 			about: "The statuses to accept, such as `200`, `200-204` or `2xx`."},
 		{name: "verify-body", kind: textKind, needs: url,

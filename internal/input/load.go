@@ -126,7 +126,7 @@ func (r *reader) checkSomethingToDo(mode Mode) {
 			"or set force-new-deployment to restart the tasks as they are")
 	case r.hasSource() && !r.given("task-definition") && !r.hasEdit() && !r.given("service") && !r.active("run-task"):
 		r.refuse("service", "not set, and an existing revision with no edit leaves nothing to register; set service, or an edit such as image")
-	case r.given("container-name") && !r.hasEdit():
-		r.warn("container-name", "nothing edits %s, so its image stays as it is; is image empty by mistake?", r.shown("container-name"))
+	case r.given("container-name") && !r.given("image"):
+		r.warn("container-name", "no image is given for %s, so its image stays as it is; is image empty by mistake?", r.shown("container-name"))
 	}
 }

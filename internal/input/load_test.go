@@ -215,7 +215,7 @@ func TestSources(t *testing.T) {
 		accepted("register only", with{"service": "", "task-definition-family": "web", "force-new-deployment": "false"},
 			func(c *Config) { c.Services, c.Source.Revision = nil, "web" }),
 		accepted("container without an image", with{"image": "", "container-name": "app", "task-definition-family": "web"},
-			func(c *Config) { c.Edits, c.Source.Revision = taskdef.Edits{Containers: []string{"app"}}, "web" }, `container-name: nothing edits "app"`),
+			func(c *Config) { c.Edits, c.Source.Revision = taskdef.Edits{Containers: []string{"app"}}, "web" }, `container-name: no image is given for "app"`),
 	)
 }
 
