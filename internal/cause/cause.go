@@ -64,6 +64,12 @@ const (
 	Unseen Kind = "unseen"
 	// Paused is a Hook that waits for someone to continue the deployment.
 	Paused Kind = "paused"
+	// Pending is a ContainerHealth or TargetHealth check that has neither passed nor failed.
+	Pending Kind = "pending"
+	// Interrupted is Capacity that keeps being taken away from tasks that had it.
+	Interrupted Kind = "interrupted"
+	// Unexplained is an Unrecognised end of a deployment, with no failed task to go by.
+	Unexplained Kind = "unexplained"
 )
 
 // Stop is what ECS says about a task that was told to stop.

@@ -31,6 +31,16 @@ var healthEntries = []entry{
 			"must be the ones that the program serves. If the program is only slow to start, raise startPeriod.",
 	},
 	{
+		cause: ContainerHealth, kind: Pending, class: MayClear, field: "healthCheck",
+		sentence: "the health check of {container} has neither passed nor failed yet",
+		advice:   "Within startPeriod, a failing check reads as unknown. Run the check's command inside the image, and compare its timings with stall-timeout and timeout.",
+	},
+	{
+		cause: TargetHealth, kind: Pending, class: MayClear,
+		sentence: "the load balancer has not reported {container} healthy{in-subject}",
+		advice:   "Check that the target group exists and is on a listener, that ECS registers the tasks in it, and how long its check takes to pass.",
+	},
+	{
 		cause: TargetHealth, kind: "status", class: Crash, subject: groupName,
 		signs:    []sign{{failingTarget, anyOf("with these codes")}},
 		sentence: "the health check of the load balancer{subject} got a status that it does not accept",

@@ -114,6 +114,11 @@ var placementEntries = []entry{
 			"An old agent, another architecture or an instance outside the service's subnets is the usual gap.",
 	},
 	{
+		cause: Capacity, kind: Interrupted, class: MayClear,
+		sentence: "the tasks keep being stopped for reasons outside the release",
+		advice:   "See AWS's words for what stops them. If it is Spot, add on-demand capacity to the service's strategy or deploy again later.",
+	},
+	{
 		cause: Capacity, class: MayClear,
 		signs: []sign{{anyOf("capacity is unavailable", "no container instance met", "RESOURCE:GPU", "insufficient GPU",
 			"InsufficientInstanceCapacity", "insufficient capacity")}},
@@ -137,9 +142,14 @@ var vagueEntries = []entry{
 		advice:   "Check the execution role's permissions, and that the task's subnets can reach ECR and your secrets.",
 	},
 	{
+		cause: Unrecognised, kind: Unexplained, class: Crash,
+		sentence: "no failed task or event says why",
+		advice:   "Go by AWS's own words, the service's events and the deployment's page in the console.",
+	},
+	{
 		cause: Unrecognised, kind: Unseen, class: Crash,
-		sentence: "ECS's events give no reason, and the stopped tasks could not be read",
-		advice:   "Tasks that end with no event have usually exited: read their logs. With ecs:ListTasks and ecs:DescribeTasks, the last hour's stops are explained here.",
+		sentence: "ECS's events give no reason, and the stopped tasks cannot be read or are no longer listed",
+		advice:   "Tasks that end with no event have usually exited: read their logs. ECS lists stopped tasks for about an hour, to a role with ecs:ListTasks and ecs:DescribeTasks.",
 	},
 	{
 		cause: Unrecognised, class: Crash,

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -11,6 +12,8 @@ const (
 	// readTimeout grows with each attempt, so that a hung call costs little and a slow network still gets through.
 	readTimeout  = 5 * time.Second
 	writeTimeout = 15 * time.Second
+	// writeGrace lets a write in flight outlast a cancel or the deadline, so that we learn what it started and can stop it.
+	writeGrace = 1200 * time.Millisecond
 	// unreachableFor is how long an endpoint that has never answered is tried. It is usually a wrong region or address.
 	unreachableFor = 10 * time.Second
 )
@@ -28,6 +31,8 @@ const (
 	patiently
 	// carefully is patiently for a write that must not happen twice: an ambiguous failure goes back to the caller.
 	carefully
+	// once leaves every retry to the caller.
+	once
 )
 
 // call makes one SDK call under the account's rate limits and a timeout, and repeats it as the policy allows.
@@ -40,7 +45,7 @@ func call[In, Out, Opts any](
 		if c.pace.wait(ctx, action) != nil {
 			return nil, failed
 		}
-		callCtx, cancel := c.Clock.WithTimeout(ctx, timeoutOf(action, attempt))
+		callCtx, cancel := c.limit(ctx, action, attempt)
 		out, err := op(callCtx, in, opts...)
 		cancel()
 		if err == nil {
@@ -56,7 +61,7 @@ func call[In, Out, Opts any](
 		}
 		neverThere := failed.Kind == Unreachable && !c.pace.answered.Load() && c.Clock.Since(began) >= unreachableFor
 		if !failed.Passing() || neverThere || ctx.Err() != nil ||
-			how == briefly && attempt >= c.MaxAttempts || how == carefully && failed.Kind == Ambiguous {
+			how == once || how == briefly && attempt >= c.MaxAttempts || how == carefully && failed.Kind == Ambiguous {
 			return nil, failed
 		}
 		if how != briefly && attempt > 1 && c.Retrying != nil {
@@ -68,11 +73,18 @@ func call[In, Out, Opts any](
 	}
 }
 
-func timeoutOf(action string, attempt int) time.Duration {
-	switch action {
-	case "ecs:RegisterTaskDefinition", "ecs:UpdateService", "ecs:RunTask", "codedeploy:CreateDeployment":
-		return writeTimeout
-	default:
-		return time.Duration(min(attempt, 3)) * readTimeout
+// limit returns the context for one attempt.
+func (c *Client) limit(ctx context.Context, action string, attempt int) (context.Context, context.CancelFunc) {
+	if !slices.Contains([]string{"ecs:RegisterTaskDefinition", "ecs:UpdateService", "ecs:RunTask", "codedeploy:CreateDeployment"}, action) {
+		return c.Clock.WithTimeout(ctx, time.Duration(min(attempt, 3))*readTimeout)
+	}
+	writeCtx, cancel := c.Clock.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
+	stop := context.AfterFunc(ctx, func() {
+		_ = c.Clock.Sleep(writeCtx, writeGrace)
+		cancel()
+	})
+	return writeCtx, func() {
+		stop()
+		cancel()
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatch"
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
@@ -38,6 +39,7 @@ type Options struct {
 type Client struct {
 	Options
 	config aws.Config
+	http   aws.HTTPClient
 	pace   *pace
 
 	ecs        *ecs.Client
@@ -61,10 +63,14 @@ func New(config aws.Config, opts Options) *Client {
 	config.Logger = logging.Nop{}
 	config.APIOptions = append(config.APIOptions[:len(config.APIOptions):len(config.APIOptions)],
 		awsmiddleware.AddUserAgentKeyValue("ecs-healthy-deploy", opts.Version),
-		awsmiddleware.AddUserAgentKeyValue("commit", opts.Commit),
-		addReplyGuard)
+		awsmiddleware.AddUserAgentKeyValue("commit", opts.Commit))
+	plainHTTP := config.HTTPClient
+	if plainHTTP == nil {
+		plainHTTP = awshttp.NewBuildableClient()
+	}
+	config.HTTPClient = wholeBodies{plainHTTP}
 	return &Client{
-		Options: opts, config: config, pace: newPace(opts.Clock, opts.PollInterval),
+		Options: opts, config: config, http: plainHTTP, pace: newPace(opts.Clock, opts.PollInterval),
 		ecs:        ecs.NewFromConfig(config),
 		elb:        lazily(elb.NewFromConfig, config),
 		classic:    lazily(classic.NewFromConfig, config),

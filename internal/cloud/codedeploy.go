@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"regexp"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -89,6 +90,11 @@ func (c *Client) CreateDeployment(ctx context.Context, group DeploymentGroup, ap
 
 // IsBusyGroup reports whether err says that the group already has an active deployment.
 func IsBusyGroup(err error) bool { return hasCode(err, "DeploymentLimitExceededException") }
+
+var deploymentID = regexp.MustCompile(`\bd-[A-Z0-9]+\b`)
+
+// BusyWith returns the deployment that such an error names, or "".
+func BusyWith(err error) string { return deploymentID.FindString(AsError(err).Message) }
 
 // CodeDeployRecord reads a CodeDeploy deployment in the terms of ECS's own records.
 func (c *Client) CodeDeployRecord(ctx context.Context, id string) (rollout.Record, error) {

@@ -16,7 +16,7 @@ import (
 
 const statusPrimary = "PRIMARY"
 
-func toService(name string, s types.Service) rollout.Service {
+func toService(name string, s types.Service, awsTime time.Time) rollout.Service {
 	service := rollout.Service{
 		ARN: aws.ToString(s.ServiceArn), Name: words.Name(name), Status: aws.ToString(s.Status),
 		Controller: rollout.ControllerECS, Revision: aws.ToString(s.TaskDefinition), Desired: int(s.DesiredCount),
@@ -52,6 +52,9 @@ func toService(name string, s types.Service) rollout.Service {
 		service.Events = append(service.Events, rollout.Event{ID: aws.ToString(e.Id), Message: aws.ToString(e.Message), At: aws.ToTime(e.CreatedAt)})
 	}
 	slices.SortStableFunc(service.Events, func(a, b rollout.Event) int { return a.At.Compare(b.At) })
+	if service.ReadAt = awsTime; len(service.Events) > 0 && service.Events[len(service.Events)-1].At.After(awsTime) {
+		service.ReadAt = service.Events[len(service.Events)-1].At
+	}
 	return service
 }
 

@@ -38,9 +38,14 @@ func AssumeRole(config aws.Config, role string, token TokenSource) aws.Config {
 		if session == nil {
 			return aws.Credentials{}, errors.New("STS sent no credentials")
 		}
+		expires := aws.ToTime(session.Expiration)
+		if time.Until(expires) < time.Second {
+			// Our clock is ahead of AWS's. Go by the shortest session that STS gives, rather than ask again for every call.
+			expires = time.Now().Add(15 * time.Minute)
+		}
 		return aws.Credentials{
 			AccessKeyID: aws.ToString(session.AccessKeyId), SecretAccessKey: aws.ToString(session.SecretAccessKey),
-			SessionToken: aws.ToString(session.SessionToken), CanExpire: true, Expires: aws.ToTime(session.Expiration),
+			SessionToken: aws.ToString(session.SessionToken), CanExpire: true, Expires: expires,
 		}, nil
 	}
 	config = config.Copy()

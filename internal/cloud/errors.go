@@ -175,5 +175,5 @@ func reading[T any](value T, err error) rollout.Reading[T] {
 		state = rollout.Expired
 	default:
 	}
-	return rollout.Reading[T]{State: state, Action: failed.Action, Why: failed.Why()}
+	return rollout.Reading[T]{State: state, Action: failed.Action, Why: failed.Why(), Unsupported: failed.Kind == Unsupported}
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/ecr"
 	"github.com/aws/aws-sdk-go-v2/service/ecr/types"
 
@@ -91,11 +90,7 @@ func (c *Client) downloadArchitecture(ctx context.Context, url string) []string 
 	if err != nil {
 		return nil
 	}
-	client := c.config.HTTPClient
-	if client == nil {
-		client = awshttp.NewBuildableClient()
-	}
-	response, err := client.Do(request)
+	response, err := c.http.Do(request)
 	if err != nil {
 		return nil
 	}

@@ -3,7 +3,6 @@ package cloud
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
@@ -40,14 +39,14 @@ func (c *Client) Snapshots(ctx context.Context, looks []Look) []rollout.Snapshot
 	services, awsTime, err := c.describeServices(ctx, briefly, names)
 	var active []int
 	for i, look := range looks {
-		snapshots[i] = rollout.Snapshot{Began: began, AWSTime: awsTime, Asked: look.Needs}
+		snapshots[i] = rollout.Snapshot{Began: began, Asked: look.Needs}
 		switch {
 		case IsUnknownCluster(err):
 			snapshots[i].Service = reading(rollout.Service{}, nil)
 		case err != nil:
 			snapshots[i].Service = reading(rollout.Service{}, err)
 		default:
-			snapshots[i].Service = reading(toService(names[i], services[i]), nil)
+			snapshots[i].Service = reading(toService(names[i], services[i], awsTime), nil)
 		}
 		if snapshots[i].Service.Value.Active() {
 			active = append(active, i)
@@ -139,22 +138,4 @@ func part[T any](o *Observer, name string, read func() (T, error)) rollout.Readi
 		o.denied[name] = err
 	}
 	return result
-}
-
-// FailingTasks counts the service's running tasks that fail a container or target check now.
-func (c *Client) FailingTasks(ctx context.Context, service rollout.Service) (int, error) {
-	arns, err := c.listTasks(ctx, service.Name, "RUNNING")
-	if err != nil {
-		return 0, err
-	}
-	// A sample is enough for a warning, and leaves the rate limits to the watch.
-	described, err := c.describeTasks(ctx, arns[:min(len(arns), tasksPerCall)])
-	if err != nil || len(described) == 0 {
-		return 0, err
-	}
-	tasks := slices.Collect(maps.Values(described))
-	primary, _ := service.Primary()
-	balancers := service.BalancersOf(primary, nil)
-	targets, err := c.targets(ctx, balancers, tasks)
-	return rollout.Failing(tasks, balancers, targets), err
 }

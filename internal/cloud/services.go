@@ -22,12 +22,12 @@ const ServicesPerCall = 10
 func (c *Client) Services(ctx context.Context, names []string) ([]rollout.Service, error) {
 	var services []rollout.Service
 	for batch := range slices.Chunk(names, ServicesPerCall) {
-		described, _, err := c.describeServices(ctx, patiently, batch)
+		described, awsTime, err := c.describeServices(ctx, patiently, batch)
 		if err != nil {
 			return nil, err
 		}
 		for i, s := range described {
-			services = append(services, toService(batch[i], s))
+			services = append(services, toService(batch[i], s, awsTime))
 		}
 	}
 	return services, nil

@@ -33,7 +33,9 @@ func (c *Client) targets(ctx context.Context, balancers []rollout.Balancer, task
 			}
 			targets, err := read(ctx, group)
 			// A group that is gone has no healthy target, which is an answer.
-			if err != nil && !hasCode(err, "TargetGroupNotFound", "LoadBalancerNotFound") {
+			if hasCode(err, "TargetGroupNotFound", "LoadBalancerNotFound") {
+				targets = []rollout.Target{{Description: AsError(err).Why()}}
+			} else if err != nil {
 				return nil, err
 			}
 			groups[group] = targets

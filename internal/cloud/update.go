@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
@@ -16,16 +17,53 @@ import (
 
 type jsonObject map[string]json.RawMessage
 
-// UpdateService sends the revision, if there is one, and what the user asked for, and nothing else.
-// It returns the service as it then is. After an Ambiguous error the update may have happened.
-func (c *Client) UpdateService(ctx context.Context, service, revision string, u input.Update) (rollout.Service, error) {
+// ServiceUpdate is a revision, if there is one, and the settings that the user asked for.
+type ServiceUpdate struct {
+	input.Update
+	Revision string
+	// OnlyIf, when set, is asked about a fresh reading before each attempt. ECS has no precondition of its own.
+	OnlyIf func(rollout.Service) bool
+}
+
+// ErrPrecondition means that an update was not sent, because its OnlyIf said no.
+var ErrPrecondition = &Error{Action: "ecs:UpdateService", Kind: Refused, Message: "the service has changed"}
+
+// UpdateService sends the update and nothing else, and returns the service as it then is.
+// After an Ambiguous error the update may have happened.
+func (c *Client) UpdateService(ctx context.Context, service string, u ServiceUpdate) (rollout.Service, error) {
+	if u.OnlyIf == nil {
+		return c.sendUpdate(ctx, carefully, service, u)
+	}
+	for attempt := 1; ; attempt++ {
+		now, err := c.Service(ctx, service)
+		if err != nil {
+			failed := *AsError(err)
+			if failed.Passing() {
+				failed.Kind = Unreachable // Whatever became of the read, the write was not sent.
+			}
+			return now, &failed
+		}
+		if !u.OnlyIf(now) {
+			return now, ErrPrecondition
+		}
+		after, err := c.sendUpdate(ctx, once, service, u)
+		if err == nil {
+			return after, nil
+		}
+		if failed := AsError(err); failed.Kind == Ambiguous || !failed.Passing() || c.pace.backOff(ctx, failed, attempt) != nil {
+			return after, err
+		}
+	}
+}
+
+func (c *Client) sendUpdate(ctx context.Context, how policy, service string, u ServiceUpdate) (rollout.Service, error) {
 	const action = "ecs:UpdateService"
 	in := &ecs.UpdateServiceInput{
 		Cluster: &c.Cluster, Service: &service, ForceNewDeployment: u.Force, DesiredCount: u.DesiredCount,
 		EnableECSManagedTags: u.ManagedTags, PropagateTags: types.PropagateTags(u.PropagateTags),
 	}
-	if revision != "" {
-		in.TaskDefinition = &revision
+	if u.Revision != "" {
+		in.TaskDefinition = &u.Revision
 	}
 	if len(u.Volumes) > 0 {
 		in.VolumeConfigurations = u.Volumes
@@ -35,20 +73,20 @@ func (c *Client) UpdateService(ctx context.Context, service, revision string, u 
 	}
 	var opts []func(*ecs.Options)
 	if u.MinimumPercent != nil || u.MaximumPercent != nil {
-		config, err := c.withPercentages(ctx, service, u)
+		config, err := c.withPercentages(ctx, service, u.Update)
 		if err != nil {
 			return rollout.Service{}, err
 		}
 		opts = append(opts, rewriteBody(func(body []byte) ([]byte, error) { return setMember(body, "deploymentConfiguration", config) }))
 	}
-	out, err := call(ctx, c, carefully, action, c.ecs.UpdateService, in, opts...)
+	out, err := call(ctx, c, how, action, c.ecs.UpdateService, in, opts...)
 	if err != nil {
 		return rollout.Service{}, err
 	}
 	if out.Service == nil {
 		return rollout.Service{}, &Error{Action: action, Kind: Ambiguous, Message: "the reply holds no service"}
 	}
-	return toService(service, *out.Service), nil
+	return toService(service, *out.Service, time.Time{}), nil
 }
 
 // withPercentages returns the service's whole deployment configuration with the user's percentages,

@@ -8,12 +8,13 @@ import (
 	"io"
 	"net/http"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ecs"
 	"github.com/aws/smithy-go/middleware"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 )
 
-// The SDK's structs drop fields that are newer than the SDK. These middlewares let such fields through, both ways.
+// The SDK's structs drop fields that are newer than the SDK. keepReply and rewriteBody let such fields through, both ways.
 
 type replyKey struct{}
 
@@ -22,27 +23,36 @@ func keepReply(ctx context.Context, body *[]byte) context.Context {
 	return context.WithValue(ctx, replyKey{}, body)
 }
 
-// addReplyGuard fails a reply that is empty or cut short, which the SDK may take for an empty result.
-func addReplyGuard(stack *middleware.Stack) error {
-	guard := func(ctx context.Context, in middleware.DeserializeInput, next middleware.DeserializeHandler) (
-		middleware.DeserializeOutput, middleware.Metadata, error,
-	) {
-		out, metadata, err := next.HandleDeserialize(ctx, in)
-		response, ok := out.RawResponse.(*smithyhttp.Response)
-		if err != nil || !ok || response.StatusCode != http.StatusOK {
-			return out, metadata, err
+// wholeBodies sends and receives each body in one piece. It fails a reply that is empty or cut short,
+// which the SDK may take for an empty result.
+type wholeBodies struct {
+	next aws.HTTPClient
+}
+
+func (w wholeBodies) Do(request *http.Request) (*http.Response, error) {
+	if request.Body != nil && request.Body != http.NoBody {
+		// The SDK closes its body as soon as a reply begins. If the transport is still looking for that
+		// body's end, it drops the connection, and a write that went through looks lost.
+		body, err := io.ReadAll(request.Body)
+		if err != nil {
+			return nil, err
 		}
-		body, err := io.ReadAll(response.Body)
-		if err = errors.Join(err, response.Body.Close()); err != nil || len(body) == 0 {
-			return middleware.DeserializeOutput{}, metadata, errors.New("the reply was cut short")
-		}
-		if kept, ok := ctx.Value(replyKey{}).(*[]byte); ok {
-			*kept = body
-		}
-		response.Body = io.NopCloser(bytes.NewReader(body))
-		return out, metadata, nil
+		request = request.WithContext(request.Context())
+		request.Body = io.NopCloser(bytes.NewReader(body))
 	}
-	return stack.Deserialize.Add(middleware.DeserializeMiddlewareFunc("ReplyGuard", guard), middleware.After)
+	response, err := w.next.Do(request)
+	if err != nil || response.StatusCode != http.StatusOK {
+		return response, err
+	}
+	body, err := io.ReadAll(response.Body)
+	if err = errors.Join(err, response.Body.Close()); err != nil || len(body) == 0 {
+		return nil, errors.New("the reply was cut short")
+	}
+	if kept, ok := request.Context().Value(replyKey{}).(*[]byte); ok {
+		*kept = body
+	}
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	return response, nil
 }
 
 // rewriteBody replaces the request body that the SDK has serialised.

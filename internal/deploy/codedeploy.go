@@ -73,7 +73,7 @@ func (t *target) balancers() []rollout.Balancer {
 
 func (r *run) startCodeDeploy(ctx context.Context, t *target) *ending {
 	if u := r.updateFor(t); u.MinimumPercent != nil || u.MaximumPercent != nil || u.GracePeriod != nil {
-		if _, err := r.updateService(ctx, t, t.before, "", u); err != nil {
+		if _, err := r.updateService(ctx, t, t.before, cloud.ServiceUpdate{Update: u}); err != nil {
 			return r.writeFailed(err)
 		}
 		r.wrote(t, "Updated the settings of service %s.", t.before.Name)
@@ -109,6 +109,7 @@ func (r *run) createDeployment(ctx context.Context, t *target, before rollout.Se
 			case mayExist && now.Last != group.Last:
 				id, err = now.Last, nil
 			case !mayExist:
+				now.Last = cmp.Or(cloud.BusyWith(err), now.Last)
 				return rollout.Subject{}, &ending{verdict: rollout.Error, message: r.busy(now) + "."}
 			case cloud.AsError(err).Kind == cloud.Ambiguous || cloud.IsBusyGroup(err):
 				continue

@@ -45,6 +45,7 @@ func (r *run) conclude(err error) {
 		result.Verdict, result.Message = rollout.Cancelled, fmt.Sprintf("the job was cancelled after the verdict %s: %s", result.Verdict, result.Message)
 	case end != nil && (end.verdict.WorseThan(result.Verdict) || end.verdict == rollout.Error):
 		result.Verdict, result.Cause, result.Message, result.Advice, result.Mistakes = end.verdict, end.cause, end.message, end.advice, end.mistakes
+	case slices.ContainsFunc(r.targets, func(t *target) bool { return t.undo != nil }):
 	case result.Verdict != "":
 		result.Advice = cmp.Or(result.Advice, adviceFor(result.Verdict, result.Cause))
 	case r.config.Mode == input.Plan:
@@ -63,8 +64,11 @@ func (r *run) interrupted(t *target, end *ending) *rollout.Outcome {
 		return end.outcome()
 	}
 	fate := "which ECS goes on deploying"
-	if t.rollback.Status == report.RollbackRequested {
+	switch {
+	case t.rollback.Status == report.RollbackRequested:
 		fate = "and a rollback was requested"
+	case t.unanswered:
+		fate = "whose update got no answer and may or may not have gone through"
 	}
 	return &rollout.Outcome{Verdict: rollout.Cancelled, Headline: fmt.Sprintf("the job was cancelled before a verdict on %s, %s", words.Name(t.revision), fate)}
 }
@@ -124,7 +128,7 @@ func (r *run) concludePlan() {
 
 // adviceFor is the next step for a verdict that no cause explains.
 func adviceFor(verdict rollout.Verdict, name cause.Name) string {
-	const resume = "ECS carries on without this job. To learn the outcome, run the watch command with this run's deployment-id."
+	const resume = "ECS carries on without this job. To learn the outcome, run the watch command, with this run's deployment-id if it has one."
 	switch {
 	case verdict == rollout.Unknown && name != cause.None:
 		return resume + " " + cause.Explain(cause.Finding{Cause: name}).Advice

@@ -37,7 +37,7 @@ func (r *run) resolveDefinitions(ctx context.Context) error {
 		}
 		mistakes = append(mistakes, r.startFrom(t, bases[name]))
 	}
-	return invalid(mistakes...)
+	return invalid(append(mistakes, r.checkOverrides()...)...)
 }
 
 // checkFamilies refuses one definition for services of different families: it would turn a worker into a web server.

@@ -47,10 +47,11 @@ func invalid(mistakes ...error) error {
 			seen[problem], end.mistakes = true, append(end.mistakes, problem)
 		}
 	}
-	first := strings.TrimSuffix(end.mistakes[0].Error(), ".")
-	end.message = first + "."
-	if len(end.mistakes) > 1 {
-		end.message = fmt.Sprintf("the inputs have %d mistakes, of which the first is %s.", len(end.mistakes), first)
+	if end.message = end.mistakes[0].Error(); len(end.mistakes) > 1 {
+		end.message = fmt.Sprintf("there are %d mistakes to fix, starting with %s", len(end.mistakes), end.message)
+	}
+	if !strings.HasSuffix(end.message, ".") && !strings.HasSuffix(end.message, "?") {
+		end.message += "."
 	}
 	return end
 }
@@ -131,9 +132,9 @@ func (r *run) endingOf(err error) *ending {
 			verdict: rollout.Error, message: fmt.Sprintf("ecs-healthy-deploy hit a fault of its own (%s).", fault.Value),
 			advice: "This says nothing about the deployment: judge that with the watch command, and please report the fault with the stack in the log.",
 		}
-	case known && (r.cancelledAt.IsZero() || end.verdict.WorseThan(rollout.Cancelled)):
+	case known && (!r.cancelled() || end.verdict.WorseThan(rollout.Cancelled)):
 		return end
-	case err != nil && !r.cancelledAt.IsZero(), errors.Is(err, context.Canceled):
+	case err != nil && r.cancelled(), errors.Is(err, context.Canceled):
 		return &ending{verdict: rollout.Cancelled, message: "the job was cancelled before any service was updated."}
 	case err != nil:
 		return &ending{verdict: rollout.Error, message: err.Error()}

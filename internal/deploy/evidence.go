@@ -40,7 +40,7 @@ func (r *run) diagnoseService(ctx context.Context, t *target) {
 	}
 	if !outcome.Verdict.Green() {
 		cloud.SideBySide(min(len(failures), mostLogs), func(i int) {
-			r.attachLogs(ctx, &failures[i], diagnosis.LogSources(failures[i], account, t.spec()), account.AWSTime)
+			r.attachLogs(ctx, &failures[i], diagnosis.LogSources(failures[i], account, t.spec()), account.Service.ReadAt)
 		})
 	}
 	for _, failure := range failures {

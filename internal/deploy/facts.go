@@ -2,6 +2,8 @@ package deploy
 
 import (
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/org/ecs-healthy-deploy/internal/cloud"
@@ -9,6 +11,9 @@ import (
 	"github.com/org/ecs-healthy-deploy/internal/preflight"
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
 )
+
+// mostSampled is the number of services whose tasks can be looked at in the checks' time, within our share of the rate limits.
+const mostSampled = 10
 
 // askForImages queues the reads behind the checks that can block.
 func (r *run) askForImages(l *lookUps, t *target) {
@@ -43,7 +48,9 @@ func (r *run) askForSurroundings(l *lookUps, t *target) {
 			return alarms.Firing, err
 		})
 	}
-	ask(l, "failing", &l.failing, t.name, func(ctx context.Context) (int, error) { return r.cloud.FailingTasks(ctx, service) })
+	if slices.Index(r.targets, t) < mostSampled {
+		ask(l, "health", &l.health, t.name, func(ctx context.Context) (cloud.Health, error) { return r.cloud.Health(ctx, service) })
+	}
 }
 
 func logGroupOf(c taskdef.Container) (region, group string) {
@@ -59,7 +66,7 @@ func (r *run) factsFor(l *lookUps, t *target) preflight.Facts {
 		Planning: r.config.Mode == input.Plan, TimeLeft: r.deadline.Sub(r.Clock.Now()), CredentialsLeft: r.credentialsLeft,
 		Spec:   preflight.Fact[taskdef.Spec]{Unread: "the role may not call ecs:DescribeTaskDefinition"},
 		Images: l.images, LogGroups: map[string]preflight.Fact[bool]{},
-		TargetGroups: map[string]preflight.Fact[preflight.TargetGroup]{}, UnhealthyTasks: l.failing[t.name],
+		TargetGroups: map[string]preflight.Fact[preflight.TargetGroup]{},
 	}
 	if spec := t.spec(); spec != nil {
 		facts.Spec = preflight.Fact[taskdef.Spec]{Value: *spec}
@@ -73,6 +80,11 @@ func (r *run) factsFor(l *lookUps, t *target) preflight.Facts {
 		return facts
 	}
 	facts.Service = r.serviceFacts(t)
+	health, asked := l.health[t.name]
+	if !asked {
+		health.Unread = fmt.Sprintf("only the first %d services are sampled", mostSampled)
+	}
+	facts.UnhealthyTasks, facts.Looping = preflight.Fact[int]{Value: health.Value.Failing, Unread: health.Unread}, health.Value.Looping
 	for _, b := range t.before.Balancers {
 		if !b.Classic {
 			facts.TargetGroups[b.Group] = preflight.Fact[preflight.TargetGroup]{Value: r.targetGroups[b.Group], Unread: l.targetGroups[""].Unread}

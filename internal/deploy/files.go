@@ -6,20 +6,22 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/hashicorp/go-multierror"
+
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
 )
 
 // readFiles reads the user's files, so that their mistakes are reported together with the inputs' and before any call.
-func (r *run) readFiles(mistakes error) error {
+func (r *run) readFiles(inputsAreWhole bool) error {
 	source := r.config.Source
 	var inFile, inAppSpec error
 	if source.File != "" {
-		inFile = r.readDefinition(mistakes == nil)
+		inFile = r.readDefinition(inputsAreWhole)
 	}
 	if r.config.CodeDeploy.AppSpecGiven {
 		inAppSpec = r.readAppSpec()
 	}
-	return invalid(mistakes, inFile, inAppSpec)
+	return multierror.Append(nil, inFile, inAppSpec).ErrorOrNil()
 }
 
 func (r *run) readDefinition(editsAreWhole bool) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/report"
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
@@ -27,10 +28,28 @@ func (r *run) judge(ctx context.Context) error {
 	if err := watch.Run(ctx, r.cloud, entries); err != nil {
 		return err
 	}
+	// A service that passed long before the last one has had time to break.
+	if err := r.recheck(ctx, max(r.config.Waiting.Soak, 2*r.config.Waiting.PollInterval)); err != nil {
+		return err
+	}
 	if err := r.smokeTest(ctx); err != nil {
 		return err
 	}
 	return r.rollBackTheRest(ctx)
+}
+
+// recheck watches again each service whose green verdict is older than age, if the job is about to pass.
+func (r *run) recheck(ctx context.Context, age time.Duration) error {
+	if len(r.withVerdict(rollout.Healthy, rollout.Idle)) < len(r.targets) || !r.Clock.Now().Before(r.deadline) {
+		return nil
+	}
+	var entries []*watch.Entry
+	for _, t := range r.withVerdict(rollout.Healthy) {
+		if r.Clock.Since(t.endedAt) > age {
+			t.entry.Outcome, t.outcome, entries = nil, nil, append(entries, t.entry)
+		}
+	}
+	return watch.Run(ctx, r.cloud, entries)
 }
 
 func (r *run) follow(t *target) *watch.Entry {
@@ -50,10 +69,12 @@ func (r *run) follow(t *target) *watch.Entry {
 
 // settle records a service's verdict. It is told at once if the run goes on after it.
 func (r *run) settle(t *target, outcome *rollout.Outcome) {
-	repeated := t.outcome != nil && t.outcome.Verdict == outcome.Verdict
-	t.outcome, t.endedAt = outcome, r.Clock.Now()
+	confirmed := !t.endedAt.IsZero() && outcome.Verdict.Green()
+	if t.outcome = outcome; !confirmed {
+		t.endedAt = r.Clock.Now()
+	}
 	switch {
-	case repeated:
+	case confirmed:
 	case outcome.Verdict.Green() && r.voice.several:
 		r.voice.say(t, report.Good, "%s: %s", outcome.Verdict, outcome.Message())
 	case !outcome.Verdict.Green() && (r.voice.several || r.config.Undo.OnFailure):

@@ -45,8 +45,8 @@ func (r *run) setTimeout(timeout time.Duration) {
 
 // due returns the time by which something must be over, if it may run for extra past the deadline or a cancel.
 func (r *run) due(extra time.Duration) time.Time {
-	if !r.cancelledAt.IsZero() && r.cancelledAt.Before(r.lastDeadline) {
-		return r.cancelledAt.Add(extra)
+	if r.cancelled() && r.signalTime().Before(r.lastDeadline) {
+		return r.signalTime().Add(extra)
 	}
 	return r.lastDeadline.Add(extra)
 }

@@ -25,7 +25,7 @@ type lookUps struct {
 	logGroups    map[string]preflight.Fact[bool]
 	fleets       map[string]preflight.Fact[cloud.Fleet]
 	firing       map[string]preflight.Fact[[]string]
-	failing      map[string]preflight.Fact[int]
+	health       map[string]preflight.Fact[cloud.Health]
 	targetGroups map[string]preflight.Fact[map[string]preflight.TargetGroup]
 }
 

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -24,11 +25,11 @@ import (
 // migration is the one-off task while it runs.
 type migration struct {
 	*target
-	arn     string
-	began   time.Time
-	workers []string
-	task    rollout.Task
-	tail    *cloud.LogTail
+	arn   string
+	began time.Time
+	crew  diagnosis.Crew
+	task  rollout.Task
+	tail  *cloud.LogTail
 	// mute is set once it is known that there are no logs to stream.
 	mute bool
 }
@@ -39,9 +40,9 @@ func (r *run) migrate(ctx context.Context) error {
 	if settings == nil {
 		return nil
 	}
-	t := r.targets[max(slices.Index(r.config.Services, settings.Service), 0)]
+	t := r.migrationTarget()
 	spec := t.spec()
-	m := &migration{target: t, began: r.Clock.Now(), workers: r.workers(t), mute: r.config.Reports.LogLines == 0}
+	m := &migration{target: t, began: r.Clock.Now(), crew: r.crew(t), mute: r.config.Reports.LogLines == 0}
 	r.voice.waiting("Waiting for ECS to start the migration task.")
 	var err error
 	m.arn, err = r.cloud.RunTask(ctx, cloud.OneOff{
@@ -56,7 +57,8 @@ func (r *run) migrate(ctx context.Context) error {
 	}
 	if err != nil {
 		if cloud.AsError(err).Kind == cloud.Ambiguous {
-			r.wrote(nil, "Asked ECS to run the migration task, and got no answer: it may be running.")
+			r.wrote(nil, "Asked ECS to run the migration task, and got no answer.")
+			r.warnf(nil, "The migration task may be running. Look for one started by %s before you deploy again.", settings.StartedBy)
 		}
 		return r.writeFailed(err)
 	}
@@ -72,19 +74,33 @@ func (r *run) migrate(ctx context.Context) error {
 	return r.awaitMigration(ctx, m)
 }
 
-// workers names the containers that do the migration's work.
-func (r *run) workers(t *target) []string {
-	var commanded, overridden, served []string
+func (r *run) migrationTarget() *target {
+	return r.targets[max(slices.Index(r.config.Services, r.config.Migration.Service), 0)]
+}
+
+// checkOverrides finds a mistyped container before anything is registered.
+func (r *run) checkOverrides() (mistakes []error) {
+	if r.config.Migration == nil || r.migrationTarget().definition == nil {
+		return nil
+	}
+	var names []string
+	for _, c := range r.migrationTarget().spec().Containers {
+		names = append(names, c.Name)
+	}
 	for _, override := range r.config.Migration.Overrides {
-		overridden = append(overridden, aws.ToString(override.Name))
-		if len(override.Command) > 0 {
-			commanded = append(commanded, aws.ToString(override.Name))
+		if name := aws.ToString(override.Name); !slices.Contains(names, name) {
+			mistakes = append(mistakes, mistakef("run-task-container-overrides: the task definition has no container %q; use %s", name, strings.Join(names, " or ")))
 		}
 	}
-	if edited := r.config.Edits.Containers; len(edited) == 1 {
-		served = edited
+	return mistakes
+}
+
+func (r *run) crew(t *target) diagnosis.Crew {
+	commanded := map[string]bool{}
+	for _, override := range r.config.Migration.Overrides {
+		commanded[aws.ToString(override.Name)] = len(override.Command) > 0
 	}
-	return diagnosis.Workers(t.spec(), commanded, overridden, served)
+	return diagnosis.CrewOf(t.spec(), commanded, r.config.Edits.Containers)
 }
 
 func (r *run) awaitMigration(ctx context.Context, m *migration) error {
@@ -98,7 +114,7 @@ func (r *run) awaitMigration(ctx context.Context, m *migration) error {
 		if found && task.Version >= m.task.Version {
 			m.task = task
 			r.stream(ctx, m)
-			if end, over := diagnosis.JudgeMigration(task, m.workers, m.spec()); over {
+			if end, over := diagnosis.JudgeMigration(task, m.crew, m.spec()); over {
 				return r.endMigration(ctx, m, end)
 			}
 		}
@@ -111,11 +127,11 @@ func (r *run) awaitMigration(ctx context.Context, m *migration) error {
 
 // stream passes on the lines that the working container has logged since the last poll.
 func (r *run) stream(ctx context.Context, m *migration) {
-	if m.mute || m.task.Started.IsZero() && !m.task.Settled() || len(m.workers) == 0 {
+	if m.mute || m.task.Started.IsZero() && !m.task.Settled() || len(m.crew.Workers) == 0 {
 		return
 	}
 	if m.tail == nil {
-		source := diagnosis.SourceOf(m.task, m.workers[0], m.spec())
+		source := diagnosis.SourceOf(m.task, m.crew.Workers[0], m.spec())
 		if m.mute = source.Missing != ""; m.mute {
 			r.voice.say(nil, report.Info, "No log to show. %s", source.Missing)
 			return
@@ -136,7 +152,7 @@ func (r *run) stream(ctx context.Context, m *migration) {
 func (r *run) endMigration(ctx context.Context, m *migration, end diagnosis.MigrationEnd) error {
 	r.report.Migration.Container, r.report.Migration.ExitCode = end.Container, end.ExitCode
 	if spec := m.spec(); spec != nil && !m.task.ToldToStop() && !slices.ContainsFunc(spec.Containers, func(c taskdef.Container) bool {
-		return c.Essential && slices.Contains(m.workers, c.Name)
+		return c.Essential && slices.Contains(m.crew.Workers, c.Name)
 	}) {
 		// Nothing essential has exited, so the task would run on for ever.
 		r.stopMigration(ctx, m, "its work is done")
@@ -169,7 +185,6 @@ func (r *run) migrationFailed(m *migration, failure diagnosis.Failure) error {
 // abandonMigration stops the task at the deadline or on cancel, so that it does not run on unwatched.
 func (r *run) abandonMigration(ctx context.Context, m *migration) error {
 	if err := r.signalled.Err(); err != nil {
-		r.cancelledAt = r.Clock.Now()
 		r.stopMigration(ctx, m, "the job was cancelled")
 		return err
 	}

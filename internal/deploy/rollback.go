@@ -7,6 +7,7 @@ import (
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
 	"github.com/org/ecs-healthy-deploy/internal/cloud"
+	"github.com/org/ecs-healthy-deploy/internal/input"
 	"github.com/org/ecs-healthy-deploy/internal/report"
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
 	"github.com/org/ecs-healthy-deploy/internal/watch"
@@ -18,7 +19,7 @@ func broken(outcome *rollout.Outcome) bool {
 	return outcome != nil && slices.Contains(verdicts, outcome.Verdict)
 }
 
-const onlyWaiting = "the new tasks are healthy, and only draining, baking or shifting remained"
+const onlyWaiting = "the new tasks are healthy, and only waiting remained (for draining, baking or shifting, say)"
 
 // rollBackIfFailed starts the rollback that t's verdict calls for, and returns it to be watched.
 func (r *run) rollBackIfFailed(ctx context.Context, t *target) *watch.Entry {
@@ -65,6 +66,10 @@ func (r *run) rollBackOnCancel(ctx context.Context) {
 	cloud.SideBySide(len(r.services()), func(i int) {
 		switch t := r.targets[i]; {
 		case t.subject == nil || t.rollback.Status != "" || t.outcome != nil && !broken(t.outcome):
+		case r.config.Mode == input.Watch && !r.config.Undo.OnFailure:
+			r.skipRollback(t, "watch writes nothing unless rollback is set too")
+		case r.config.Mode == input.Watch && !t.before.MidDeployment() && t.outcome == nil:
+			r.skipRollback(t, "the deployment was complete before this run began")
 		case t.entry != nil && t.entry.Judge.Account().OnlyWaiting:
 			r.skipRollback(t, onlyWaiting)
 		default:

@@ -3,6 +3,7 @@ package deploy
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
 	"github.com/org/ecs-healthy-deploy/internal/cloud"
@@ -52,7 +53,7 @@ func (r *run) chooseRollback(ctx context.Context) error {
 // lastGood names the revision for the rollback command: the user's, the one still serving, or the last that succeeded.
 func (r *run) lastGood(ctx context.Context, t *target) (string, error) {
 	if r.config.Source.Revision != "" {
-		return r.config.Source.Revision, nil
+		return r.config.Source.Revision, r.checkRan(ctx, t, r.config.Source.Revision)
 	}
 	revision, err := r.findGood(ctx, t, t.before, t.before.Current())
 	switch {
@@ -66,16 +67,32 @@ func (r *run) lastGood(ctx context.Context, t *target) (string, error) {
 	return revision, nil
 }
 
+// checkRan refuses to go "back" to a family that the service is known never to have run.
+func (r *run) checkRan(ctx context.Context, t *target, revision string) error {
+	family := familyOf(revision)
+	if slices.ContainsFunc(t.before.Deployments, func(d rollout.Deployment) bool { return familyOf(d.Revision) == family }) {
+		return nil
+	}
+	history, _ := r.cloud.History(ctx, t.name)
+	if slices.ContainsFunc(history, func(d rollout.PastDeployment) bool { return familyOf(d.Revision) == family }) {
+		return nil
+	}
+	return invalid(mistakef("task-definition-arn: %s runs the family %s, and is not known ever to have run %s; name one of its own revisions, or use deploy to change families",
+		t.before.Name, familyOf(t.runs()), family))
+}
+
 // findGood returns the revision to leave the given deployment for, or "" if there is none.
 func (r *run) findGood(ctx context.Context, t *target, service rollout.Service, leaving string) (string, error) {
-	if serving, ok := service.Serving(leaving); ok {
+	current, _ := service.Deployment(leaving)
+	looping := r.looping(ctx, service, current)
+	if serving, ok := service.Serving(leaving); ok && !looping[serving.Revision] {
 		return serving.Revision, nil
 	}
 	if service.ByCodeDeploy() {
 		return "", nil
 	}
-	current, _ := service.Deployment(leaving)
 	history, err := r.cloud.History(ctx, t.name)
+	history = slices.DeleteFunc(history, func(d rollout.PastDeployment) bool { return looping[d.Revision] })
 	revision, _ := rollout.LastGood(history, current.Revision)
 	return revision, err
 }

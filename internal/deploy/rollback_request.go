@@ -50,13 +50,16 @@ func (r *run) requestRollback(ctx context.Context, t *target) *rollout.Subject {
 		}
 		r.requested(t, revision, "AWS is already rolling back to %s; following that.")
 		return new(restoring(service, ours, revision))
+	case revision != "" && r.looping(ctx, service, ours)[revision]:
+		r.skipRollback(t, "there is nothing good to go back to, since "+words.Name(revision)+" was already crashing over and over")
+		return nil
 	case revision == "" || t.previousFailing:
 		r.skipRollback(t, "there is nothing good to go back to, since no revision was serving healthily before")
 		return nil
 	}
 	subject, end := r.sendBack(ctx, t, service, ours, revision)
 	switch {
-	case end != nil && end.verdict == rollout.Invalid:
+	case end != nil && (end.verdict == rollout.Invalid || end.verdict == rollout.Superseded):
 		r.skipRollback(t, end.outcome().Headline)
 		return nil
 	case end != nil:
@@ -65,6 +68,15 @@ func (r *run) requestRollback(ctx context.Context, t *target) *rollout.Subject {
 	}
 	t.rollback = report.Rollback{Status: report.RollbackRequested, TaskDefinition: revision, Message: "A rollback to " + words.Name(revision) + " was requested, and not seen to its end."}
 	return &subject
+}
+
+// looping returns the revisions whose tasks were crashing over and over before the given deployment. ECS may still call them complete.
+func (r *run) looping(ctx context.Context, service rollout.Service, before rollout.Deployment) map[string]bool {
+	ctx, cancel := r.Clock.WithTimeout(ctx, r.glance())
+	defer cancel()
+	// Without the tasks, ECS's word stands.
+	tasks, _ := r.cloud.RecentTasks(ctx, service.Name)
+	return rollout.Looping(tasks, service.Desired, before.Created)
 }
 
 // replacedCompleted reports whether ECS had completed the deployment that ours took over from.
@@ -143,7 +155,7 @@ func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, 
 		return r.sendBackByCodeDeploy(ctx, t, service, current, revision)
 	}
 	// A role or an endpoint without the record leaves UpdateService, so a slow answer is not worth much of a cancel's time.
-	recordCtx, cancel := r.Clock.WithTimeout(ctx, r.recordTime())
+	recordCtx, cancel := r.Clock.WithTimeout(ctx, r.glance())
 	record, _ := r.cloud.Record(recordCtx, service, current.ID)
 	cancel()
 	serving, listed := service.Serving(current.ID)
@@ -154,7 +166,7 @@ func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, 
 	stopLeadsThere := serving.Revision == revision && (serving.State == "COMPLETED" || serving.State == "")
 	switch {
 	case record.Replaced():
-		return rollout.Subject{}, &ending{verdict: rollout.Invalid, message: "someone else's deployment has taken over"}
+		return rollout.Subject{}, overtakenBySomeone()
 	case record.RolledBack() && stopLeadsThere:
 		r.voice.say(t, report.Info, "ECS is already rolling back to %s; following that.", words.Name(revision))
 		return restoring(service, current, revision), nil
@@ -176,7 +188,13 @@ func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, 
 	if current.Revision == revision && r.config.Mode != input.Rollback {
 		return rollout.Subject{}, &ending{verdict: rollout.Invalid, message: "there is nothing good to go back to, since the service ran this same revision before"}
 	}
-	subject, err := r.updateService(ctx, t, service, revision, input.Update{})
+	subject, err := r.updateService(ctx, t, service, cloud.ServiceUpdate{Revision: revision, OnlyIf: func(now rollout.Service) bool {
+		primary, _ := now.Primary()
+		return !primary.Created.After(current.Created) || sameRevision(primary.Revision, revision)
+	}})
+	if errors.Is(err, cloud.ErrPrecondition) {
+		return subject, overtakenBySomeone()
+	}
 	if err != nil {
 		return subject, r.writeFailed(err)
 	}
@@ -187,8 +205,13 @@ func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, 
 	return subject, nil
 }
 
-func (r *run) recordTime() time.Duration {
-	if r.cancelledAt.IsZero() {
+func overtakenBySomeone() *ending {
+	return &ending{verdict: rollout.Superseded, message: "someone else's deployment has taken over"}
+}
+
+// glance is how long a read that a rollback can do without may take.
+func (r *run) glance() time.Duration {
+	if !r.cancelled() {
 		return 15 * time.Second
 	}
 	return time.Second
@@ -209,7 +232,7 @@ func (r *run) afterRefusedStop(
 		r.voice.say(t, report.Info, "ECS is rolling back to %s; following that.", words.Name(revision))
 		return restoring(before, current, revision), nil, true
 	case record.Replaced() || primary.Created.After(current.Created):
-		return subject, &ending{verdict: rollout.Invalid, message: "someone else's deployment has taken over"}, true
+		return subject, overtakenBySomeone(), true
 	}
 	return subject, nil, false
 }

@@ -22,7 +22,7 @@ type Edges struct {
 	Clock   clock.Clock
 	Started time.Time
 	Environ map[string]string
-	// Connect returns the client for the run's account. Its error is a mistake of the user's.
+	// Connect returns the client for the run's account. It makes no call, and its error is a mistake of the user's.
 	Connect func(ctx context.Context, retrying func(*cloud.Error)) (*cloud.Client, error)
 	// HTTP makes the smoke test's requests.
 	HTTP     *http.Client
@@ -54,8 +54,10 @@ type run struct {
 	signalled context.Context //nolint:containedctx // Steps tell a cancel from the deadline by it.
 	timeout   time.Duration
 	deadline  time.Time
-	// lastDeadline is the deadline, or that of the latest rollback. cancelledAt is zero unless a signal came.
-	lastDeadline, cancelledAt time.Time
+	// lastDeadline is the deadline, or that of the latest rollback.
+	lastDeadline time.Time
+	// signalTime returns when the signal came, and may be called only after it.
+	signalTime func() time.Time
 
 	file            *taskdef.Definition
 	appSpec         *taskdef.AppSpec
@@ -87,9 +89,11 @@ type target struct {
 
 	// subject is set from the moment that a deployment of ours may exist.
 	subject *rollout.Subject
-	entry   *watch.Entry
-	outcome *rollout.Outcome
-	endedAt time.Time
+	// unanswered is set while it is not known whether the update went through.
+	unanswered bool
+	entry      *watch.Entry
+	outcome    *rollout.Outcome
+	endedAt    time.Time
 
 	rollback report.Rollback
 	undo     *watch.Entry
@@ -104,10 +108,9 @@ func Run(ctx context.Context, config input.Config, mistakes error, edges Edges) 
 	r.setTimeout(provisionalTimeout(config))
 	r.voice = startVoice(edges, len(config.Services) > 1)
 	defer r.voice.stop()
+	r.signalTime = sync.OnceValue(r.Clock.Now)
+	defer context.AfterFunc(ctx, func() { r.signalTime() })()
 	end := guarded(func() error { return r.steps(ctx, mistakes) })
-	if ctx.Err() != nil {
-		r.cancelledAt = r.Clock.Now()
-	}
 	if err := guarded(func() error { return r.wrapUp(ctx) }); err != nil {
 		end = err
 	}
@@ -128,10 +131,10 @@ func (r *run) steps(ctx context.Context, mistakes error) error {
 	for _, warning := range r.config.Warnings {
 		r.warn(nil, taskdef.Problem{Message: warning})
 	}
-	if err := r.readFiles(mistakes); err != nil {
+	if err := invalid(mistakes, r.readFiles(mistakes == nil), r.connect(ctx)); err != nil {
 		return err
 	}
-	steps := []func(context.Context) error{r.connect, r.findServices}
+	steps := []func(context.Context) error{r.signIn, r.findServices}
 	switch r.config.Mode {
 	case input.Plan:
 		steps = append(steps, r.resolveDefinitions, r.check)
@@ -169,6 +172,8 @@ func (t *target) spec() *taskdef.Spec {
 	}
 	return new(t.definition.Spec())
 }
+
+func (r *run) cancelled() bool { return r.signalled.Err() != nil }
 
 // services returns the targets that are services.
 func (r *run) services() []*target {

@@ -22,10 +22,14 @@ func (r *run) connect(ctx context.Context) error {
 		r.voice.once(report.Warn, "Trying again until the deadline: "+failed.Error())
 	})
 	if err != nil {
-		return invalid(err)
+		return err
 	}
 	r.cloud, r.report.Region = client, client.Region()
-	credentials, err := client.Credentials(ctx)
+	return nil
+}
+
+func (r *run) signIn(ctx context.Context) error {
+	credentials, err := r.cloud.Credentials(ctx)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:

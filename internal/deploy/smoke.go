@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
@@ -44,23 +45,24 @@ func (r *run) smokeTest(ctx context.Context) error {
 		}
 		return err
 	}
-	var entries []*watch.Entry
+	if failure == nil && r.Clock.Since(began) > r.config.Waiting.PollInterval {
+		// The retries took long enough for the tasks to have changed.
+		return r.recheck(ctx, 0)
+	}
+	if failure == nil {
+		return nil
+	}
+	var rollbacks []*watch.Entry
 	for _, t := range healthy {
-		var next *watch.Entry
-		switch {
-		case failure != nil:
-			r.settle(t, &rollout.Outcome{Verdict: rollout.Failed, Finding: *failure, Complete: true,
-				Headline: fmt.Sprintf("%s is healthy but failed the smoke test: %s %s", words.Name(t.revision), failure.Subject, failure.Words)})
-			next = r.rollBackIfFailed(ctx, t)
-		case r.Clock.Since(began) > r.config.Waiting.PollInterval:
-			// The retries took long enough for the tasks to have changed.
-			t.entry.Outcome, t.outcome, next = nil, nil, t.entry
-		}
-		if next != nil {
-			entries = append(entries, next)
+		r.settle(t, &rollout.Outcome{
+			Verdict: rollout.Failed, Finding: *failure, Complete: true,
+			Headline: fmt.Sprintf("%s is healthy but failed the smoke test: %s %s", words.Name(t.revision), failure.Subject, failure.Words),
+		})
+		if entry := r.rollBackIfFailed(ctx, t); entry != nil {
+			rollbacks = append(rollbacks, entry)
 		}
 	}
-	return watch.Run(ctx, r.cloud, entries)
+	return watch.Run(ctx, r.cloud, rollbacks)
 }
 
 // verifyAll returns the first URL's failure, or nil if all gave the right answer in time.
@@ -116,7 +118,9 @@ func (r *run) request(ctx context.Context, address string) string {
 	request.Close = true
 	client := *r.HTTP
 	client.CheckRedirect = func(next *http.Request, via []*http.Request) error {
-		if accepts(gates.Statuses, next.Response.StatusCode) || len(via) >= 10 {
+		// A login page answers 200 too, so only verify-body can vouch for what is at another path.
+		samePage := strings.TrimSuffix(next.URL.Path, "/") == strings.TrimSuffix(request.URL.Path, "/")
+		if accepts(gates.Statuses, next.Response.StatusCode) || !samePage && gates.Body == "" || len(via) >= 10 {
 			return http.ErrUseLastResponse
 		}
 		return nil
@@ -126,6 +130,9 @@ func (r *run) request(ctx context.Context, address string) string {
 		return unanswered(err)
 	}
 	defer response.Body.Close()
+	if to, err := response.Location(); err == nil && !accepts(gates.Statuses, response.StatusCode) {
+		return fmt.Sprintf("answered %d, a redirect to %s; check that address instead, or set verify-body", response.StatusCode, shown(to.String()))
+	}
 	if !accepts(gates.Statuses, response.StatusCode) {
 		return fmt.Sprintf("answered %d, which verify-status does not allow", response.StatusCode)
 	}

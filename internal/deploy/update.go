@@ -15,7 +15,7 @@ import (
 
 const (
 	// freshFor is how long a reading of the services may stand as "just before the update".
-	freshFor = 10 * time.Second
+	freshFor = 3 * time.Second
 	// After a lost reply we look for the deployment this many times before we send again. Sending the same
 	// revision twice is harmless, but each forced update is a deployment, so that gets time to show through stale reads.
 	looksBeforeResend, looksBeforeForcing = 4, 10
@@ -40,7 +40,7 @@ func (r *run) update(ctx context.Context) error {
 
 // refresh reads the services again if a migration or retries have taken a while.
 func (r *run) refresh(ctx context.Context) error {
-	if len(r.services()) == 0 || r.Clock.Since(r.describedAt) < freshFor {
+	if len(r.services()) == 0 || r.config.Migration == nil && r.Clock.Since(r.describedAt) < freshFor {
 		return nil
 	}
 	services, err := r.cloud.Services(ctx, r.config.Services)
@@ -77,9 +77,10 @@ func (r *run) start(ctx context.Context, t *target) *ending {
 	}
 	// Set first, so that a cancel during the call knows that there may be a deployment.
 	t.subject = &rollout.Subject{Deployment: rollout.Deployment{Revision: t.revision}, Before: t.before}
-	subject, err := r.updateService(ctx, t, t.before, revision, r.updateFor(t))
+	subject, err := r.updateService(ctx, t, t.before, cloud.ServiceUpdate{Update: r.updateFor(t), Revision: revision})
 	if err != nil {
 		if cloud.AsError(err).Kind == cloud.Ambiguous {
+			t.unanswered = true
 			r.wrote(t, "Sent an update to service %s, and got no answer.", t.before.Name)
 		} else {
 			t.subject = nil
@@ -104,12 +105,12 @@ func aside(label, value string) string {
 }
 
 // updateService sends an update exactly once in effect, and returns the deployment to judge.
-func (r *run) updateService(ctx context.Context, t *target, before rollout.Service, revision string, u input.Update) (rollout.Subject, error) {
-	changesRevision := revision != "" && !sameRevision(before.Revision, revision)
+func (r *run) updateService(ctx context.Context, t *target, before rollout.Service, u cloud.ServiceUpdate) (rollout.Subject, error) {
+	changesRevision := u.Revision != "" && !sameRevision(before.Revision, u.Revision)
 	for {
-		after, err := r.cloud.UpdateService(ctx, t.name, revision, u)
+		after, err := r.cloud.UpdateService(ctx, t.name, u)
 		if err == nil {
-			return subjectOf(before, after, revision, u), nil
+			return subjectOf(before, after, u.Revision, u.Update), nil
 		}
 		if cloud.AsError(err).Kind != cloud.Ambiguous || ctx.Err() != nil {
 			return rollout.Subject{}, err
@@ -117,24 +118,24 @@ func (r *run) updateService(ctx context.Context, t *target, before rollout.Servi
 		r.voice.once(report.Warn, "UpdateService got no clear answer, so the service is read before anything is sent again.")
 		// A new revision starts a deployment without force, and then a repeat cannot start a second.
 		u.Force = u.Force && !changesRevision
-		looks := looksBeforeResend
-		if u.Force {
-			looks = looksBeforeForcing
-		}
-		after, found, readErr := r.lookForDeployment(ctx, t, before, looks)
+		after, found, readErr := r.lookForDeployment(ctx, t, before, u.Force)
 		if readErr != nil {
 			return rollout.Subject{}, err
 		}
 		if found {
-			return subjectOf(before, after, revision, u), nil
+			return subjectOf(before, after, u.Revision, u.Update), nil
 		}
+		r.voice.once(report.Warn, "No new deployment has shown, so UpdateService is sent again.")
 	}
 }
 
 // lookForDeployment reads the service until it shows a deployment that it did not have before.
-func (r *run) lookForDeployment(ctx context.Context, t *target, before rollout.Service, looks int) (rollout.Service, bool, error) {
+func (r *run) lookForDeployment(ctx context.Context, t *target, before rollout.Service, forced bool) (rollout.Service, bool, error) {
 	// However short the polls, a write needs a moment to show.
-	pause := max(r.config.Waiting.PollInterval, 250*time.Millisecond)
+	looks, pause := looksBeforeResend, max(r.config.Waiting.PollInterval, 250*time.Millisecond)
+	if forced {
+		looks, pause = looksBeforeForcing, max(pause, min(time.Second, r.timeout/(2*looksBeforeForcing)))
+	}
 	for range looks {
 		if err := r.Clock.Sleep(ctx, min(pause, 4*time.Second)); err != nil {
 			return rollout.Service{}, false, err

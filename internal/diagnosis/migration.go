@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
@@ -9,18 +10,31 @@ import (
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
 )
 
-// Workers names the containers whose exit decides a migration: the first of the candidate lists
-// that is not empty, else the application. It is empty only when the definition is not known.
-func Workers(spec *taskdef.Spec, candidates ...[]string) []string {
-	for _, names := range candidates {
-		if len(names) > 0 {
-			return names
+// Crew names the containers that have a say in a migration.
+type Crew struct {
+	// Workers must all exit 0. With none known, every container must.
+	Workers []string
+	// Witnesses need not finish, but an error of their own fails the migration.
+	Witnesses []string
+}
+
+// CrewOf picks the containers given a command, else the application. Overrides holds each overridden container,
+// and whether it got a command: one that only got a variable may well be a sidecar.
+func CrewOf(spec *taskdef.Spec, overrides map[string]bool, edited []string) Crew {
+	application := mainContainer(spec)
+	if len(edited) == 1 {
+		application = edited[0]
+	}
+	crew := Crew{Witnesses: append(slices.Sorted(maps.Keys(overrides)), application)}
+	for _, name := range crew.Witnesses[:len(overrides)] {
+		if overrides[name] || name == application {
+			crew.Workers = append(crew.Workers, name)
 		}
 	}
-	if name := mainContainer(spec); name != "" {
-		return []string{name}
+	if len(crew.Workers) == 0 && application != "" {
+		crew.Workers = []string{application}
 	}
-	return nil
+	return crew
 }
 
 // MigrationEnd is how a one-off task ended. Failure has no cause if it succeeded.
@@ -31,9 +45,11 @@ type MigrationEnd struct {
 }
 
 // JudgeMigration reports whether the task's work is over, and how it went. Sidecars have no say.
-func JudgeMigration(t rollout.Task, workers []string, spec *taskdef.Spec) (MigrationEnd, bool) {
+func JudgeMigration(t rollout.Task, crew Crew, spec *taskdef.Spec) (MigrationEnd, bool) {
 	judged := slices.DeleteFunc(slices.Clone(t.Containers), func(c rollout.Container) bool {
-		return len(workers) > 0 && !slices.Contains(workers, c.Name)
+		// These two codes are what a container gets from being stopped once the work is done.
+		erred := c.ExitCode != nil && !slices.Contains([]int32{0, 137, 143}, *c.ExitCode)
+		return len(crew.Workers) > 0 && !slices.Contains(crew.Workers, c.Name) && (!erred || !slices.Contains(crew.Witnesses, c.Name))
 	})
 	exited := len(judged) > 0 && !slices.ContainsFunc(judged, func(c rollout.Container) bool { return c.ExitCode == nil })
 	if !exited && !t.Settled() {

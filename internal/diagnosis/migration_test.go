@@ -16,11 +16,29 @@ func TestTheApplicationIsTheWorkerUnlessOneIsNamed(t *testing.T) {
 		{Name: "proxy", Essential: true},
 		{Name: "app", Essential: true, DependsOn: []taskdef.Dependency{{Container: "proxy"}}},
 	}}
-	if got := Workers(spec, nil); !slices.Equal(got, []string{"app"}) {
-		t.Errorf("got %v", got)
+	for _, test := range []struct {
+		overrides map[string]bool
+		want      []string
+	}{
+		{nil, []string{"app"}},
+		{map[string]bool{"init": true}, []string{"init"}},
+		{map[string]bool{"router": false}, []string{"app"}},
+		{map[string]bool{"init": true, "app": false}, []string{"app", "init"}},
+	} {
+		if got := CrewOf(spec, test.overrides, nil).Workers; !slices.Equal(got, test.want) {
+			t.Errorf("%v: got %v, want %v", test.overrides, got, test.want)
+		}
 	}
-	if got := Workers(spec, nil, []string{"init"}); !slices.Equal(got, []string{"init"}) {
-		t.Errorf("got %v", got)
+}
+
+func TestTheApplicationsOwnErrorFailsAnotherContainersMigration(t *testing.T) {
+	for code, want := range map[int32]cause.Name{1: cause.Exited, 143: cause.None} {
+		task := rollout.Task{LastStatus: "STOPPED", StopCode: "EssentialContainerExited", Containers: []rollout.Container{
+			{Name: "app", ExitCode: &code}, {Name: "job", ExitCode: new(int32(0))},
+		}}
+		if end, _ := JudgeMigration(task, CrewOf(nil, map[string]bool{"job": true}, []string{"app"}), nil); end.Failure.Cause != want {
+			t.Errorf("app exited %d: %+v", code, end.Failure)
+		}
 	}
 }
 
@@ -43,7 +61,7 @@ func TestJudgeMigration(t *testing.T) {
 		"exit 0 out of memory":        {task("STOPPED", exited, new(int32(0)), "OutOfMemoryError: Container killed due to memory usage"), true, cause.OutOfMemory},
 		"no exit code at all":         {task("STOPPED", exited, nil, ""), true, cause.Exited},
 	} {
-		end, over := JudgeMigration(test.task, []string{"app"}, nil)
+		end, over := JudgeMigration(test.task, Crew{Workers: []string{"app"}}, nil)
 		if over != test.over || end.Failure.Cause != test.want {
 			t.Errorf("%s: over %t with %+v", name, over, end.Failure)
 		}

@@ -105,7 +105,7 @@ func TestNoRollbackOverADeploymentThatCameAfterTheVerdict(t *testing.T) {
 	// The smoke test takes 30 s to give up, and nothing reads the service meanwhile.
 	s := named(t, "rollback-after-completion", nil)
 	healthyAt := play(t, named(t, "rollback-after-completion", map[string]string{"verify-url": "", "rollback": ""})).took
-	s.World.Events = append(s.World.Events, sim.At(healthyAt+10*time.Second, sim.Deploy{Image: sim.Registry + "/web:other"}))
+	s.World.Events = append(s.World.Events, sim.At(healthyAt+10*time.Second, sim.Deploy{Image: otherImage}))
 	got := play(t, s)
 	if rollback := got.report.Services[0].Rollback; rollback.Status != report.RollbackSkipped || got.deployments() != 1 {
 		t.Errorf("made %d deployments; rollback %+v", got.deployments(), rollback)
@@ -122,15 +122,14 @@ func TestRollbackCommandWithNothingToGoBackTo(t *testing.T) {
 
 func TestWatchResumesByDeploymentID(t *testing.T) {
 	t.Parallel()
-	const other = sim.Registry + "/web:other"
-	checked := sim.Definition{Check: &sim.HealthCheck{}}
+	definition := checked().Definition
 	for want, world := range map[rollout.Verdict]sim.World{
-		rollout.Healthy: {Services: []sim.Service{{Definition: checked}}},
+		rollout.Healthy: {Services: []sim.Service{{Definition: definition}}},
 		rollout.Superseded: {
-			Services: []sim.Service{{Definition: checked}}, Events: []sim.Event{sim.Ago(20*time.Minute, sim.Deploy{Image: other})},
+			Services: []sim.Service{{Definition: definition}}, Events: []sim.Event{sim.Ago(20*time.Minute, sim.Deploy{Image: otherImage})},
 		},
 		rollout.RolledBack: {
-			Services: []sim.Service{{Definition: checked, Breaker: &sim.Breaker{Rollback: true}}}, Images: sim.Release(sim.Image{Check: sim.NeverPasses()}),
+			Services: []sim.Service{{Definition: definition, Breaker: &sim.Breaker{Rollback: true}}}, Images: sim.Release(sim.Image{Check: sim.NeverPasses()}),
 		},
 	} {
 		world.Events = append(world.Events, sim.Ago(40*time.Minute, sim.Deploy{Image: sim.NewImage}))

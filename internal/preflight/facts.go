@@ -37,6 +37,8 @@ type Facts struct {
 	FiringAlarms *Fact[[]string]
 	// UnhealthyTasks counts the running tasks that fail a container or target check now.
 	UnhealthyTasks Fact[int]
+	// Looping is set if the running revision's tasks keep crashing.
+	Looping bool
 }
 
 // Service is the service as it will be once the user's settings are applied.

@@ -13,6 +13,8 @@ func serviceHealth(f Facts) []Finding {
 	switch {
 	case s.Running < s.DesiredNow:
 		return []Finding{warning(cause.None, "the service is already short of tasks: %d of %d are running", s.Running, s.DesiredNow).advise(advice)}
+	case f.Looping:
+		return []Finding{warning(cause.None, "the service's tasks are already crashing and being replaced, over and over").advise(advice)}
 	case unhealthy.Unread != "":
 		return []Finding{skipped("the health of the running tasks", unhealthy.Unread)}
 	case unhealthy.Value > 0:

@@ -109,9 +109,13 @@ func state(r Report, s Service) section {
 		all = append(all, fact{label: "Failures", value: fmt.Sprintf("%d, with the limit at %d", s.Crashes, s.CrashLimit)})
 	}
 	if red(s) {
-		all = append(all, fact{label: "Serving", value: strings.Join(mapped(s.Serving, func(v Serving) string {
+		serving := strings.Join(mapped(s.Serving, func(v Serving) string {
 			return fmt.Sprintf("%s (%s)", ShortARN(v.TaskDefinition), count(v.Tasks, "task"))
-		}), ", ")})
+		}), ", ")
+		if serving == "" && s.BelowFloor > 0 {
+			serving = "nothing: no task of any revision is healthy"
+		}
+		all = append(all, fact{label: "Serving", value: serving})
 	}
 	if s.BelowFloor > 0 {
 		all = append(all, fact{label: "Short of tasks", value: fmt.Sprintf("fewer than %d healthy for %s", s.Floor, Duration(s.BelowFloor))})

@@ -55,7 +55,7 @@ func (j *Judge) assessTasks(s Snapshot) {
 		if !t.running {
 			t.running, t.runningSince = true, j.watch.ended
 			if j.joined && t.firstSeen == 1 && !t.Started.IsZero() {
-				t.runningSince -= max(j.awsTime.Sub(t.Started), 0)
+				t.runningSince -= max(j.service.ReadAt.Sub(t.Started), 0)
 			}
 		}
 		t.condition = checkContainers(t.Task, j.subject.Spec)

@@ -1,6 +1,11 @@
 package rollout
 
-import "slices"
+import (
+	"slices"
+	"time"
+
+	"github.com/org/ecs-healthy-deploy/internal/cause"
+)
 
 // PastDeployment is an entry of a service's history.
 type PastDeployment struct {
@@ -25,6 +30,37 @@ func LastGood(history []PastDeployment, current string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// Looping returns the revisions that were in a crash loop at the given time, going by a sample of the service's tasks:
+// enough of their tasks had crashed, and none started since had outlived those.
+func Looping(tasks []Task, desired int, at time.Time) map[string]bool {
+	type past struct {
+		crashes int
+		longest time.Duration
+		last    time.Time
+	}
+	pasts := map[string]past{}
+	for _, t := range tasks {
+		if !t.ToldToStop() || t.Stopping.After(at) || t.Life() > longestLoop {
+			continue
+		}
+		if f := cause.OfStop(t.Stop(nil)); (f.Class == cause.Crash || f.Class == cause.Hopeless) && f.Kind != cause.CleanExit {
+			p := pasts[t.Revision]
+			pasts[t.Revision] = past{p.crashes + 1, max(p.longest, t.Life()), later(p.last, t.Created)}
+		}
+	}
+	looping := map[string]bool{}
+	for revision, p := range pasts {
+		looping[revision] = p.crashes >= max(leastCrashes, percentOf(desired, 50)) && !slices.ContainsFunc(tasks, func(t Task) bool {
+			end := at
+			if t.ToldToStop() && t.Stopping.Before(at) {
+				end = t.Stopping
+			}
+			return t.Revision == revision && t.Created.After(p.last) && !t.Started.IsZero() && end.Sub(t.Started) > p.longest+settleTime
+		})
+	}
+	return looping
 }
 
 // Current returns the id of the deployment that someone who asks "how is the release going?" means.

@@ -78,6 +78,7 @@ func (j *Judge) recount() {
 			sum.add(t, j.classOf(t))
 		}
 	}
+	sum.earlier = j.history.recent(sum.earlier)
 	sum.looping = loops(sum.crashes)
 	sum.loopingWithEarlier = loops(slices.Concat(sum.earlier, sum.crashes))
 	j.tally = sum

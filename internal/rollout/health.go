@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,14 @@ type condition struct {
 	detail  string
 }
 
+func notPassed(failing bool, detail string, finding cause.Finding) condition {
+	finding.Class = cause.Crash
+	if !failing {
+		finding.Class, finding.Kind = cause.MayClear, cause.Pending
+	}
+	return condition{failing: failing, detail: detail, finding: finding}
+}
+
 // checkContainers applies the definition's own checks. A nil spec means that it could not be read.
 func checkContainers(t Task, spec *taskdef.Spec) condition {
 	notPassing := func(name string, failing bool) condition {
@@ -30,7 +39,7 @@ func checkContainers(t Task, spec *taskdef.Spec) condition {
 		if name != "" {
 			detail = "the health check of container " + name
 		}
-		return condition{failing: failing, detail: detail, finding: cause.Finding{Cause: cause.ContainerHealth, Class: cause.Crash, Container: name}}
+		return notPassed(failing, detail, cause.Finding{Cause: cause.ContainerHealth, Container: name})
 	}
 	if spec == nil {
 		if t.Health == healthUnhealthy {
@@ -123,11 +132,10 @@ func (x targetIndex) check(t Task, balancers []Balancer, result condition) condi
 		case target.unchecked() && !x.inUse[group]:
 		case result.failing:
 		case result.passing || target.State == "unhealthy":
-			result = condition{
-				failing: target.State == "unhealthy" || target.State == "unused" && target.Reason != "Target.NotRegistered",
-				detail:  "the health check of " + words.Name(group),
-				finding: cause.Finding{Cause: cause.TargetHealth, Class: cause.Crash, Container: b.Container, Subject: group, Words: target.Description},
-			}
+			failing := target.State == "unhealthy" || target.State == "unused" && target.Reason != "Target.NotRegistered"
+			why := cmp.Or(target.Description, x.targets[targetKey{group: group}].Description)
+			result = notPassed(failing, "the health check of "+words.Name(group),
+				cause.Finding{Cause: cause.TargetHealth, Container: b.Container, Subject: group, Words: why})
 		}
 	}
 	result.unchecked = result.unchecked && !result.balanced

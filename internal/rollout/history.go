@@ -5,16 +5,17 @@ import (
 	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
-	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
-// longestLoop is the longest life of a task whose crash, before we joined, can be a turn of a loop.
+// longestLoop is the longest life, or calm between crashes, that can be a turn of a loop from before we joined.
 // Without it, one crash of a month-old task would hold back a verdict for a month.
 const longestLoop = 2 * time.Hour
 
 // history is what happened to a deployment before we joined it.
 type history struct {
 	read bool
+	// lastEvent is the time of the service's latest event when we joined.
+	lastEvent time.Time
 	// restarts are crashes that only the events still show.
 	restarts []*tracked
 	// survivors stand in for the live tasks when those cannot be read.
@@ -87,6 +88,12 @@ func markStopped(e, lastUnhealthy Event, byID map[string]*pastStart) {
 // readHistory finds the restarts that are too old for the task list: tasks that were started, are gone, and were replaced.
 func (j *Judge) readHistory() {
 	j.history.read = true
+	var lastSteady time.Time
+	for _, e := range j.service.Events {
+		if j.history.lastEvent = e.At; e.steady() {
+			lastSteady = e.At
+		}
+	}
 	starts := slices.DeleteFunc(pastStarts(j.service.Events, j.ours), func(s *pastStart) bool { return s.routine })
 	known := map[string]*tracked{}
 	for _, t := range j.tasks.byARN {
@@ -96,8 +103,10 @@ func (j *Judge) readHistory() {
 	alive := j.live
 	if j.narrow {
 		for _, start := range starts[max(len(starts)-j.ours.Running-j.ours.Pending, 0):] {
-			known[start.id] = &tracked{
-				Task: Task{Created: start.at}, running: true, runningSince: j.watch.ended - max(j.awsTime.Sub(start.at), 0),
+			known[start.id] = &tracked{Task: Task{Created: start.at}, running: true, runningSince: j.watch.ended}
+			// Its age says nothing unless ECS has seen it settle.
+			if lastSteady.After(start.at) && j.ours.Pending == 0 {
+				known[start.id].runningSince -= max(j.service.ReadAt.Sub(start.at), 0)
 			}
 			j.history.survivors = append(j.history.survivors, known[start.id])
 		}
@@ -106,11 +115,10 @@ func (j *Judge) readHistory() {
 	for i, start := range starts {
 		// Places are refilled in turn, except those held by tasks that outlasted this one.
 		places := max(j.service.Desired-count(alive, func(t *tracked) bool { return t.Created.Before(start.at) }), 1)
-		unexplained := start.finding.Cause == cause.None
-		if known[start.id] != nil || i+places >= len(starts) || unexplained && j.service.Spot {
+		if known[start.id] != nil || i+places >= len(starts) {
 			continue
 		}
-		if unexplained {
+		if start.finding.Cause == cause.None {
 			start.finding = unseenCrash
 		}
 		if start.finding.Class == cause.Hopeless {
@@ -121,11 +129,44 @@ func (j *Judge) readHistory() {
 			id:   start.id, firstSeen: 1, stop: &stop{finding: start.finding, ours: true, earlier: true},
 		})
 	}
+	if !j.restartsAreCrashes() {
+		j.history.restarts = slices.DeleteFunc(j.history.restarts, func(t *tracked) bool { return t.stop.finding == unseenCrash })
+	}
 	j.tally.stale = true
 }
 
+// restartsAreCrashes decides what to make of tasks that were replaced with no reason on record.
+// An exit leaves no event, but then neither does Spot or someone's StopTask.
+func (j *Judge) restartsAreCrashes() bool {
+	const quickly = 10 * time.Minute
+	has := func(match func(cause.Finding) bool) bool {
+		return slices.ContainsFunc(slices.Concat(j.history.restarts, j.tasks.ended), func(t *tracked) bool { return t.stop.ours && match(t.stop.finding) })
+	}
+	switch {
+	case has(func(f cause.Finding) bool { return f.Class == cause.Crash && f != unseenCrash }):
+		return true
+	case has(func(f cause.Finding) bool { return f.Class == cause.Benign && f.Kind != cause.ScaleIn }):
+		return false
+	}
+	restarts := j.history.restarts
+	return len(restarts) >= leastCrashes || !j.service.Spot && slices.ContainsFunc(restarts, func(t *tracked) bool { return t.Life() < quickly })
+}
+
+// recent drops the crashes from before the latest long calm. They are over, whatever is starting now.
+func (h history) recent(earlier []*tracked) []*tracked {
+	slices.SortFunc(earlier, byAge)
+	next := h.lastEvent
+	for i, t := range slices.Backward(earlier) {
+		if next.Sub(later(t.Created, t.Stopping)) > longestLoop {
+			return earlier[i+1:]
+		}
+		next = t.Created
+	}
+	return earlier
+}
+
 // weighHistory decides whether the crashes from before we joined still count.
-func (j *Judge) weighHistory(now time.Time) {
+func (j *Judge) weighHistory() {
 	earlier := j.tally.earlier
 	if j.history.outlived || len(earlier) == 0 {
 		return
@@ -137,14 +178,10 @@ func (j *Judge) weighHistory(now time.Time) {
 	}
 	age, filled := j.ageOfSuccessors(last)
 	j.history.wait = longest + j.rules.Soak - age
-	switch {
-	case filled && j.history.wait <= 0:
-		j.history.outlived = true
-	case filled && len(earlier) < leastCrashes && !j.tally.loopingWithEarlier && j.rules.MaxFailures == 0 && now.Add(j.history.wait).After(j.rules.Deadline):
-		j.history.outlived = true
-		j.warn("%s failed before this run, after up to %s. That is no loop so far, and the deadline is too near to see the replacement outlive it.",
-			words.Count(len(earlier), "task"), words.Duration(longest))
-	}
+	// The task that outlived them may since have been stopped, by Spot or scale-in.
+	j.history.outlived = filled && j.history.wait <= 0 || slices.ContainsFunc(j.tasks.ended, func(t *tracked) bool {
+		return t.stop.ours && t.stop.finding.Class == cause.Benign && !t.Created.Before(last) && t.Life() >= longest+j.rules.Soak
+	})
 }
 
 // ageOfSuccessors returns how long the youngest of the tasks that took over from the crashed ones has run.

@@ -61,7 +61,6 @@ type Judge struct {
 	ours                  Deployment
 	joined, seen, failed  bool
 	firstReading, lastLed time.Time
-	awsTime               time.Time
 	// completedAt is when ours was first seen complete, and zero while it is not.
 	completedAt time.Duration
 
@@ -151,6 +150,9 @@ func (j *Judge) decide(s Snapshot) *Outcome {
 	}
 	whole := leading && j.trouble == "" && j.takeHealth(s)
 	j.recount()
+	if whole {
+		j.weighHistory()
+	}
 	j.narrate(leading)
 	if outcome := j.judgeOwnership(s.Began); outcome != nil {
 		return outcome
@@ -163,7 +165,6 @@ func (j *Judge) decide(s Snapshot) *Outcome {
 		}
 		return nil
 	}
-	j.weighHistory(s.Began)
 	j.waiting = j.awaited()
 	crashes := j.judgeCrashes()
 	if crashes != nil && crashes.Verdict == Failed {
@@ -182,7 +183,6 @@ func (j *Judge) decide(s Snapshot) *Outcome {
 func (j *Judge) takeService(s Snapshot) bool {
 	leading := j.locate(s.Service.Value, s.Began)
 	j.service = s.Service.Value
-	j.awsTime = j.latestAWSTime(s)
 	fresh := j.events.add(j.service.Events, func(e Event) bool { return !e.At.Before(j.ours.Created) })
 	j.tellEvents(fresh)
 	if j.id != "" {
@@ -229,14 +229,6 @@ func (j *Judge) takeHealth(s Snapshot) bool {
 	j.timeStall(shrunk)
 	j.timeShortfall()
 	return true
-}
-
-func (j *Judge) latestAWSTime(s Snapshot) time.Time {
-	latest := s.AWSTime
-	if events := j.service.Events; len(events) > 0 {
-		latest = later(latest, events[len(events)-1].At)
-	}
-	return latest
 }
 
 // readEnough reports whether a thorough reading held every part that a green verdict rests on.

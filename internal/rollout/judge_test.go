@@ -246,6 +246,52 @@ func TestJoiningReadsASlowLoopFromEvents(t *testing.T) {
 	}
 }
 
+func TestCrashesThatATaskHasOutlivedStayOutlivedWhenSpotTakesIt(t *testing.T) {
+	for _, calm := range []time.Duration{20 * time.Minute, 72 * time.Hour} {
+		r := newRig(t, 1)
+		for range 4 {
+			task := r.start(healthHealthy)
+			r.now = r.now.Add(time.Minute)
+			r.exit(task, 1)
+		}
+		steady := r.start(healthHealthy)
+		r.now = r.now.Add(calm)
+		r.stop(steady, "SpotInterruption", "Your Spot Task was interrupted.", 143)
+		r.event("has started 1 tasks: (task " + r.start(healthHealthy).ARN + ").")
+		r.subject.Joined, r.subject.Before = true, r.service
+		r.reaches(Healthy, soak)
+	}
+}
+
+func TestANearDeadlineDoesNotExcuseAnEarlierCrash(t *testing.T) {
+	r := newRig(t, 1)
+	crashed := r.start(healthHealthy)
+	r.now = r.now.Add(5 * time.Minute)
+	r.exit(crashed, 1)
+	r.start(healthHealthy)
+	r.subject.Joined, r.subject.Before, r.rules.Deadline = true, r.service, r.now.Add(time.Minute)
+	r.undecided(5 * time.Minute)
+	r.reaches(Healthy, soak)
+}
+
+func TestACheckThatNeverAnswersIsNotCalledFailed(t *testing.T) {
+	r := newRig(t, 1)
+	r.start("UNKNOWN")
+	r.reaches(Stuck, r.rules.StallTimeout+poll)
+	if message := r.outcome.Message(); !strings.Contains(message, "neither passed nor failed") {
+		t.Error(message)
+	}
+}
+
+func TestForANarrowRoleAFailedCheckEndsTheCalm(t *testing.T) {
+	r := newRig(t, 1)
+	r.tamper = func(s *Snapshot) { s.Tasks = Reading[Tasks]{State: Denied, Action: "ecs:ListTasks"} }
+	r.service.Deployments = []Deployment{{ID: oursID, Revision: "web:2", Primary: true, State: "COMPLETED", Running: 1, Created: r.now}}
+	r.undecided(40 * time.Second)
+	r.event("(task a) failed container health checks.")
+	r.undecided(2 * soak)
+}
+
 func TestANarrowRoleDoesNotBlameUsForOldTasksThatRestart(t *testing.T) {
 	r := newRig(t, 1)
 	r.tamper = func(s *Snapshot) { s.Tasks = Reading[Tasks]{State: Denied, Action: "ecs:ListTasks"} }

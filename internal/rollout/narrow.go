@@ -46,18 +46,18 @@ func newCounts(before Service, ours string, joined bool) counts {
 
 func (c *counts) restarts() int { return max(c.started-c.elsewhere-c.expected, 0) }
 
-// addEvents counts the starts that events announce, and reports whether there were any.
-func (c *counts) addEvents(events []Event) bool {
-	before := c.started
+// addEvents counts the starts that events announce. A start, or a failed check, ends the calm.
+func (c *counts) addEvents(events []Event) {
 	for _, e := range events {
-		if !e.rebalances() {
-			c.started += e.number(startedEvent)
+		started := e.number(startedEvent)
+		if e.rebalances() {
+			started = 0
+		}
+		c.started += started
+		if finding, _ := cause.OfEvent(e.Message); started > 0 || isHealthCause(finding.Cause) {
+			c.quiet = false
 		}
 	}
-	if c.started > before {
-		c.quiet = false
-	}
-	return c.started > before
 }
 
 // addService takes the deployments' counts, and reports whether the older ones have shrunk.

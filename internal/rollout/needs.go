@@ -20,7 +20,7 @@ func (j *Judge) needs(thorough bool) Needs {
 	// The record and the alarms take turns, to keep each poll small.
 	turn := j.polls%slowEvery == 0
 	needs.Record = (thorough || turn) && j.needsRecord()
-	if (thorough || !turn || !j.gate.read) && (j.gate.read || j.healthyCount() > 0) {
+	if (thorough || !turn || !j.gate.read || j.trouble != "") && (j.gate.read || j.healthyCount() > 0) {
 		needs.Alarms = j.rules.Alarms
 	}
 	needs.Fleet = (thorough || turn) && j.service.OnInstances && (j.placed() == 0 || j.placed() < len(j.live))

@@ -45,8 +45,6 @@ type Account struct {
 	Tasks  []TaskAccount
 	Events []Event
 	Fleet  *Fleet
-	// AWSTime is that of the latest reading.
-	AWSTime time.Time
 	// OnlyWaiting is set when our tasks are healthy, and only draining, baking or shifting remains.
 	OnlyWaiting bool
 }
@@ -66,12 +64,16 @@ func (j *Judge) Account() Account {
 	account := Account{
 		Service: j.service, Deployment: j.ours, Record: j.record, Narrow: j.narrow, Healthy: j.healthyCount(),
 		Floor: cmp.Or(j.missedFloor, j.floor()), BelowFloor: j.belowFloor, Serving: j.serving(), Events: j.events.ours, Fleet: j.fleet,
-		AWSTime: j.awsTime, OnlyWaiting: j.waiting.afterHealth,
+		OnlyWaiting: j.waiting.afterHealth,
 	}
 	account.Crashes, _ = j.crashCount()
 	account.CrashLimit, _ = j.crashLimit()
+	counted := map[*tracked]bool{}
+	for _, t := range j.tally.earlier {
+		counted[t] = true
+	}
 	tasks := slices.DeleteFunc(slices.Concat(j.history.restarts, j.tasks.ended, j.live), func(t *tracked) bool {
-		return t.stop != nil && (!t.stop.ours || t.stop.earlier && (j.history.outlived || t.Life() > longestLoop))
+		return t.stop != nil && (!t.stop.ours || t.stop.earlier && (j.history.outlived || j.classOf(t) == cause.Crash && !counted[t]))
 	})
 	slices.SortFunc(tasks, byAge)
 	for _, t := range tasks {

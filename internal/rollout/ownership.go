@@ -93,11 +93,20 @@ func (j *Judge) judgeOwnership(now time.Time) *Outcome {
 		if displaced {
 			headline += " to " + words.Name(primary.Revision)
 		}
-		return &Outcome{Verdict: RolledBack, Headline: headline, Finding: j.failureFinding()}
+		return j.givenUp(RolledBack, headline)
 	case j.failed && !displaced, j.record.failed():
-		return &Outcome{Verdict: Failed, Headline: fmt.Sprintf("%s gave up on %s", j.controller(), j.revision()), Finding: j.failureFinding()}
+		return j.givenUp(Failed, fmt.Sprintf("%s gave up on %s", j.controller(), j.revision()))
 	}
 	return nil
+}
+
+// givenUp is the outcome of a deployment that AWS ended. Where we know no cause, AWS's own words are the reason.
+func (j *Judge) givenUp(verdict Verdict, headline string) *Outcome {
+	outcome := &Outcome{Verdict: verdict, Headline: headline, Finding: j.failureFinding()}
+	if theirs := outcome.Finding.Words; outcome.Finding.Kind == cause.Unexplained && theirs != "" {
+		outcome.Headline, outcome.Complete = fmt.Sprintf("%s, saying %q", headline, servicePrefix.ReplaceAllString(theirs, "")), true
+	}
+	return outcome
 }
 
 // restores tells a rollback that was given a new id from someone else's deployment.
@@ -137,8 +146,19 @@ func (j *Judge) failureFinding() cause.Finding {
 			return finding
 		}
 	}
-	return cmp.Or(j.events.rollout, commonest(j.tally.hopeless), j.crashFinding(), j.obstacle(),
-		cause.Finding{Cause: cause.Unrecognised, Class: cause.Crash, Words: theirWords})
+	obstacle := j.obstacle()
+	if obstacle.Kind == cause.Pending {
+		obstacle = cause.Finding{}
+	}
+	primary, _ := j.service.Primary()
+	if primary.RollingBack() {
+		theirWords = cmp.Or(theirWords, primary.Reason)
+	}
+	return cmp.Or(j.events.rollout, commonest(j.tally.hopeless), j.crashFinding(), obstacle, unexplained(theirWords))
+}
+
+func unexplained(theirWords string) cause.Finding {
+	return cause.Finding{Cause: cause.Unrecognised, Class: cause.Crash, Kind: cause.Unexplained, Words: theirWords}
 }
 
 func (j *Judge) controller() string {

@@ -15,7 +15,7 @@ type wait struct {
 	what string
 	// left is the time until the condition will be met if nothing changes, when that is known.
 	left time.Duration
-	// afterHealth is set when our tasks have proved themselves, and only draining, baking or shifting remains.
+	// afterHealth is set when our tasks have soaked, and what remains is no fault of theirs.
 	afterHealth bool
 	finding     cause.Finding
 }
@@ -28,12 +28,7 @@ func (j *Judge) awaited() wait {
 		}
 		return w
 	}
-	for _, await := range []func() wait{j.awaitHistory, j.awaitAlarms} {
-		if w := await(); w.what != "" {
-			return w
-		}
-	}
-	for _, await := range []func() wait{j.awaitLaterSteps, j.awaitOldTasks, j.awaitCompletion} {
+	for _, await := range []func() wait{j.awaitHistory, j.awaitAlarms, j.awaitLaterSteps, j.awaitOldTasks, j.awaitCompletion} {
 		if w := await(); w.what != "" {
 			w.afterHealth = true
 			return w

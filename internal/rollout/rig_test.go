@@ -81,9 +81,9 @@ func (r *rig) run(d time.Duration) {
 		r.judge = NewJudge(r.subject, r.rules)
 	}
 	for end := r.now.Add(d); r.outcome == nil && r.now.Before(end); {
-		s := Snapshot{Began: r.now, Ended: r.now, AWSTime: r.now, Asked: r.judge.Needs()}
+		s := Snapshot{Began: r.now, Ended: r.now, Asked: r.judge.Needs()}
 		s.Service = Reading[Service]{State: Read, Value: r.service}
-		s.Service.Value.Deployments = slices.Clone(r.service.Deployments)
+		s.Service.Value.Deployments, s.Service.Value.ReadAt = slices.Clone(r.service.Deployments), r.now
 		s.Tasks.State, s.Targets = Read, Reading[map[string][]Target]{State: Read, Value: r.targets}
 		for _, task := range r.tasks {
 			if known := r.judge.tasks.byARN[task.ARN]; known == nil || !known.Settled() {

@@ -30,6 +30,8 @@ type Service struct {
 	Deployments []Deployment
 	// Events are oldest first.
 	Events []Event
+	// ReadAt is the time of the reading on AWS's clock, as far as the reply shows it.
+	ReadAt time.Time
 }
 
 // The deployment controllers that can be deployed to.

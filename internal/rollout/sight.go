@@ -25,13 +25,13 @@ type part struct {
 	state       State
 	action, why string
 	// essential is set if health cannot be judged while the part is unanswered.
-	essential bool
+	essential, unsupported bool
 	// loss says what we do without when the part is denied.
 	loss string
 }
 
 func partOf[T any](r Reading[T], essential bool, loss string) part {
-	return part{r.State, r.Action, r.Why, essential, loss}
+	return part{r.State, r.Action, r.Why, essential, r.Unsupported, loss}
 }
 
 func (s Snapshot) parts() []part {
@@ -40,7 +40,7 @@ func (s Snapshot) parts() []part {
 		partOf(s.Tasks, true, "Going by ECS's counts and events, which is slower and sees less. With ecs:ListTasks, ecs:DescribeTasks "+
 			"and elasticloadbalancing:DescribeTargetHealth, each task's health would be checked and each failure explained."),
 		partOf(s.Targets, true, "Waiting for ECS to complete the deployment and then twice the soak. With it, each task's own target would be checked."),
-		partOf(s.Firing, false, ""),
+		partOf(s.Firing, true, ""),
 		partOf(s.Record, false, "Going by the deployment's state alone. With it, stages, hooks and the reason for a rollback would be shown."),
 		partOf(s.Fleet, false, "With it, a cluster without instances would be noticed within two minutes."),
 		partOf(s.Protected, false, "With it, old tasks under scale-in protection would be told from ones that ECS has yet to stop."),
@@ -57,6 +57,8 @@ func (j *Judge) checkSight(s Snapshot) *Outcome {
 			return j.lostSight("the AWS credentials are no longer accepted", cause.Credentials, p)
 		case p.state == Denied && p.loss == "":
 			return j.lostSight(p.action+" is denied", cause.Permission, p)
+		case p.state == Denied && p.unsupported:
+			j.tell(RoleWarning, "The endpoint does not support %s. %s", p.action, p.loss)
 		case p.state == Denied:
 			j.tell(RoleWarning, "The role may not call %s. %s", p.action, p.loss)
 		case p.state == Unanswered && p.essential && j.trouble == "":

@@ -23,13 +23,14 @@ type Reading[T any] struct {
 	Value T
 	// Action is the IAM action that did not work, and Why is AWS's reason.
 	Action, Why string
+	// Unsupported is set when it is the endpoint, not the role, that makes the part Denied.
+	Unsupported bool
 }
 
 // Snapshot is one look at a service.
 type Snapshot struct {
-	// Began and Ended are on our clock. AWSTime is on AWS's, and zero if it did not say.
+	// Began and Ended are on our clock.
 	Began, Ended time.Time
-	AWSTime      time.Time
 	Asked        Needs
 
 	Service Reading[Service]
@@ -121,6 +122,7 @@ func (t Task) Life() time.Duration {
 }
 
 // Target is an entry of a target group, or an instance of a classic balancer, which has no Port.
+// One with no ID says why the group holds none.
 type Target struct {
 	ID                         string
 	Port                       int

@@ -76,7 +76,7 @@ func (j *Judge) judgeStall() *Outcome {
 		}
 	case j.healthyCount() < j.wanted() && j.watch.began-j.stall.since >= j.rules.StallTimeout:
 		return &Outcome{
-			Verdict: Stuck, Finding: cmp.Or(j.obstacle(), cause.Finding{Cause: cause.Unrecognised, Class: cause.Crash}),
+			Verdict: Stuck, Finding: cmp.Or(j.obstacle(), unexplained("")),
 			Headline: fmt.Sprintf("%s made no progress for %s (stall-timeout), with %d of %s healthy",
 				j.revision(), words.Duration(j.rules.StallTimeout), j.healthyCount(), words.Count(j.wanted(), "task")),
 		}
@@ -102,7 +102,17 @@ func (j *Judge) obstacle() cause.Finding {
 	if check := j.awaitHealth(0).finding; check.Cause != cause.None {
 		return cmp.Or(j.crashFinding(), check)
 	}
-	return cmp.Or(j.unmetDependency(), j.crashFinding(), commonest(j.tally.waiting), j.events.placement)
+	return cmp.Or(j.unmetDependency(), j.crashFinding(), commonest(j.tally.waiting), j.events.placement, j.interruption())
+}
+
+// interruption explains a rollout whose tasks were taken away, through no fault of theirs, before any proved itself.
+func (j *Judge) interruption() cause.Finding {
+	for _, t := range slices.Backward(j.tasks.ended) {
+		if f := t.stop.finding; t.stop.ours && !t.stop.earlier && !t.stop.soaked && f.Class == cause.Benign && f.Kind != cause.ScaleIn {
+			return cause.Finding{Cause: cause.Capacity, Class: cause.MayClear, Kind: cause.Interrupted, Words: t.StopReason}
+		}
+	}
+	return cause.Finding{}
 }
 
 // unmetDependency finds a container of ours that is not starting because it waits on another.

@@ -78,10 +78,10 @@ func (j *Judge) turnedAfterStop(t *tracked, container string) bool {
 	}
 	failures := time.Duration(defined.HealthCheck.Retries) * defined.HealthCheck.Interval
 	if t.condition.passing {
-		return j.awsTime.Sub(t.Stopping) >= failures
+		return j.service.ReadAt.Sub(t.Stopping) >= failures
 	}
 	soonest := defined.HealthCheck.StartPeriod + failures - defined.HealthCheck.Interval
-	return t.Life() < soonest && j.awsTime.Sub(t.Started) >= soonest
+	return t.Life() < soonest && j.service.ReadAt.Sub(t.Started) >= soonest
 }
 
 // classify applies the parts of the rules that depend on the task's past. It runs until the task settles,

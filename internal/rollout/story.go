@@ -102,7 +102,7 @@ func (j *Judge) narrate(leading bool) {
 }
 
 func (j *Judge) narrateRollout() {
-	if n := len(j.history.restarts); n > 0 && !j.history.outlived {
+	if n := count(j.tally.earlier, func(t *tracked) bool { return t.Revision == "" }); n > 0 && !j.history.outlived {
 		j.tell(Caution, "ECS's events show %s of this deployment replaced before this run.", words.Count(n, "more task"))
 	}
 	if older := len(j.others); j.id != "" && older != j.story.older {
