@@ -4,7 +4,6 @@ package ci
 import (
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
 
@@ -93,19 +92,6 @@ func (j *Job) Progress(p report.Progress) {
 		for _, line := range report.Lines(text) {
 			j.println(j.screen.paint(p.Tone, report.Lines(prefix + line)[0]))
 		}
-	}
-}
-
-// Mask keeps a secret out of all that the job writes from now on. On GitHub that includes later steps' logs.
-func (j *Job) Mask(secret string) {
-	if strings.TrimSpace(secret) == "" {
-		return
-	}
-	j.secrets.Secret(secret)
-	if j.platform == onGitHub {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		j.println(workflowCommand("add-mask", secret))
 	}
 }
 

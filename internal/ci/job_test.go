@@ -2,6 +2,7 @@ package ci_test
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -74,7 +75,7 @@ func noCommands(t *testing.T, text string) {
 
 	job := newJob(gitHubEnv(t), false)
 	failures, warnings := report.Annotations(report.NewScrubber().Report(r))
-	annotations, commands := append(failures, warnings...), run(job)
+	annotations, commands := slices.Concat(failures, warnings), run(job)
 	for i, a := range annotations {
 		if c := commands[i]; c.message != strings.ReplaceAll(a.Message, "\t", "") || c.properties["title"] != a.Title || len(c.properties) > 3 {
 			t.Fatalf("the runner reads %+v for %+v", c, a)
@@ -102,25 +103,6 @@ func TestEarlyOutputSurvives(t *testing.T) {
 	must(t, job.Publish(reporttest.Invalid(), ci.Files{}))
 	if got := outputsIn(t, read(t, job.env["GITHUB_OUTPUT"])); got["deployment-id"] != "ecs-svc/1" || got["verdict"] != "invalid" {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestMask(t *testing.T) {
-	const secret = "open-100%\nsesame-street"
-	job := newJob(gitHubEnv(t), false)
-	job.Mask(" ")
-	job.Mask(secret)
-	if commands := commandsIn(job.log.String()); len(commands) != 1 || commands[0].name != "add-mask" || commands[0].message != secret {
-		t.Errorf("got %+v", commands)
-	}
-
-	job, r := newJob(nil, false), reporttest.Healthy()
-	job.Mask(secret)
-	job.Progress(report.Progress{Text: secret})
-	r.Message = secret
-	must(t, job.Publish(r, ci.Files{}))
-	if strings.Contains(job.log.String(), "sesame") {
-		t.Error(job.log)
 	}
 }
 

@@ -57,7 +57,7 @@ func Process(build Build) int {
 		name, value, _ := strings.Cut(entry, "=")
 		environ[name] = value
 	}
-	stdout := int(os.Stdout.Fd()) //nolint:gosec // A descriptor fits an int.
+	stdout := int(os.Stdout.Fd())
 	return Main(ctx, System{
 		Build: build, Args: os.Args[1:], Environ: environ, Dir: environ["GITHUB_WORKSPACE"],
 		Out: os.Stdout, Terminal: term.IsTerminal(stdout),

@@ -61,7 +61,7 @@ func Serve(ctx context.Context, names []string, port uint16, out io.Writer) erro
 func shareFiles(s Scenario, dir string) error {
 	var errs []error
 	for name := range s.Files {
-		errs = append(errs, os.Chmod(dir, 0o755), os.Chmod(filepath.Join(dir, name), 0o644)) //nolint:gosec // The files are samples.
+		errs = append(errs, os.Chmod(dir, 0o755), os.Chmod(filepath.Join(dir, name), 0o644))
 	}
 	return errors.Join(errs...)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agext/levenshtein"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // kind is the shape of an input's value, in the word that help shows for it.
@@ -117,20 +117,8 @@ func Suggest(name string) string {
 		"family": "task-definition-family", "revision": "task-definition-revision", "token": "github-token",
 		"cluster-name": "cluster", "service-name": "service",
 	}
-	if match := nearest(name, Names()); match != "" {
+	if match := words.Nearest(name, Names()); match != "" {
 		return match
 	}
-	return synonyms[nearest(name, slices.Sorted(maps.Keys(synonyms)))]
-}
-
-// nearest returns the candidate that is a few slips of the hand from the word, or "".
-func nearest(word string, candidates []string) string {
-	// Two swapped letters cost two edits, which even a short name must be allowed.
-	best, limit := "", min(max(2, len(word)/3), len(word)/2)
-	for _, candidate := range candidates {
-		if distance := levenshtein.Distance(fold(word), fold(candidate), nil); distance <= limit {
-			best, limit = candidate, distance-1
-		}
-	}
-	return best
+	return synonyms[words.Nearest(name, slices.Sorted(maps.Keys(synonyms)))]
 }

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // wellFormed gives the place of a syntax error but not the parser's words, which quote the text.
@@ -38,7 +40,7 @@ func decode[T any](r *reader, name string) T {
 	// What remains is an unknown key, which encoding/json reports only in words.
 	key, _ := strconv.Unquote(strings.TrimPrefix(err.Error(), "json: unknown field "))
 	known := unique(keysOf(reflect.TypeFor[T]()))
-	if match := nearest(key, known); match != "" && match != key {
+	if match := words.Nearest(key, known); match != "" && match != key {
 		r.refuse(name, "the key %s is unknown; did you mean %s?", quote(key), match)
 	} else {
 		r.refuse(name, "the key %s is unknown or misplaced; the keys, at their own depths, are %s", quote(key), enumerate(known, "and"))

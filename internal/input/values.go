@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // Each function here reads one kind of value. After a mistake it returns what an unset input without a default would.
@@ -31,18 +33,18 @@ func choice[T ~string](r *reader, name string, allowed ...T) T {
 	if value == "" {
 		return ""
 	}
-	words := make([]string, len(allowed))
+	spelt := make([]string, len(allowed))
 	for i, word := range allowed {
 		if fold(value) == fold(string(word)) {
 			return word
 		}
-		words[i] = string(word)
+		spelt[i] = string(word)
 	}
 	hint := ""
-	if match := nearest(value, words); match != "" {
+	if match := words.Nearest(value, spelt); match != "" {
 		hint = " (did you mean " + match + "?)"
 	}
-	r.refuse(name, "%s is not allowed; use %s%s", r.shown(name), enumerate(words, "or"), hint)
+	r.refuse(name, "%s is not allowed; use %s%s", r.shown(name), enumerate(spelt, "or"), hint)
 	return ""
 }
 

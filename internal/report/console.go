@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 var regionName = regexp.MustCompile(`^(us-gov|[a-z]{2})-[a-z]+-\d+$`)
@@ -50,9 +52,9 @@ func consoleLinks(r Report) block {
 			add(join(" ", label, "logs", labelled("of", p.Logs.Container)), logsURL(*p.Logs))
 		}
 	}
-	cluster := ShortARN(r.Cluster)
+	cluster := words.Name(r.Cluster)
 	if m := r.Migration; m != nil && m.Problem != nil {
-		add("migration task", consoleURL(r.Region, "ecs", "v2", "clusters", cluster, "tasks", ShortARN(m.TaskARN)))
+		add("migration task", consoleURL(r.Region, "ecs", "v2", "clusters", cluster, "tasks", words.Name(m.TaskARN)))
 		addLogs("migration", m.Problem)
 	}
 	for _, s := range r.Services {
@@ -66,7 +68,7 @@ func consoleLinks(r Report) block {
 			addLogs("", &s.Problems[0])
 		}
 	}
-	if family, revision, ok := strings.Cut(ShortARN(r.TaskDefinition), ":"); ok {
+	if family, revision, ok := strings.Cut(words.Name(r.TaskDefinition), ":"); ok {
 		add("task definition", consoleURL(r.Region, "ecs", "v2", "task-definitions", family, revision, "containers"))
 	}
 	all = distinct(all)

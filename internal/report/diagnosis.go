@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // People read the latest few of a long run of failures. The JSON form has them all.
@@ -22,7 +23,7 @@ func migration(r Report) []section {
 	if m == nil {
 		return nil
 	}
-	task := join(", ", ShortARN(m.TaskARN), labelled("ran for", knownDuration(m.Duration)))
+	task := join(", ", words.Name(m.TaskARN), labelled("ran for", knownDuration(m.Duration)))
 	if m.Problem == nil {
 		return []section{{blocks: []block{facts{{label: "Migration task", value: join(", ", task, labelled("exit code", exitCode(m.ExitCode)))}}}}}
 	}
@@ -40,7 +41,7 @@ func knownDuration(d time.Duration) string {
 	if d <= 0 {
 		return ""
 	}
-	return Duration(d)
+	return words.Duration(d)
 }
 
 func problems(r Report, s Service) []section {
@@ -65,7 +66,7 @@ func causeAndCount(p Problem) string {
 	if p.Count == 0 {
 		return string(p.Cause)
 	}
-	return fmt.Sprintf("%s, %s", p.Cause, count(p.Count, "task"))
+	return fmt.Sprintf("%s, %s", p.Cause, words.Count(p.Count, "task"))
 }
 
 func problem(r Report, p Problem) []section {
@@ -82,7 +83,7 @@ func problem(r Report, p Problem) []section {
 		details = append(details, fact{label: "No logs", value: p.Logs.Missing})
 	default:
 		logs = []section{{
-			title:   join(" ", "Last", count(len(p.Logs.Lines), "log line"), labelled("of", p.Logs.Container), labelled("in task", shortTask(p.Logs.Task))),
+			title:   join(" ", "Last", words.Count(len(p.Logs.Lines), "log line"), labelled("of", p.Logs.Container), labelled("in task", shortTask(p.Logs.Task))),
 			fold:    foldInMarkdown,
 			private: true,
 			blocks:  []block{quotation(p.Logs.Lines)},
@@ -110,7 +111,7 @@ func state(r Report, s Service) section {
 	}
 	if red(s) {
 		serving := strings.Join(mapped(s.Serving, func(v Serving) string {
-			return fmt.Sprintf("%s (%s)", ShortARN(v.TaskDefinition), count(v.Tasks, "task"))
+			return fmt.Sprintf("%s (%s)", words.Name(v.TaskDefinition), words.Count(v.Tasks, "task"))
 		}), ", ")
 		if serving == "" && s.BelowFloor > 0 {
 			serving = "nothing: no task of any revision is healthy"
@@ -118,7 +119,7 @@ func state(r Report, s Service) section {
 		all = append(all, fact{label: "Serving", value: serving})
 	}
 	if s.BelowFloor > 0 {
-		all = append(all, fact{label: "Short of tasks", value: fmt.Sprintf("fewer than %d healthy for %s", s.Floor, Duration(s.BelowFloor))})
+		all = append(all, fact{label: "Short of tasks", value: fmt.Sprintf("fewer than %d healthy for %s", s.Floor, words.Duration(s.BelowFloor))})
 	}
 	all = append(all, fact{label: "Rollback", value: rollbackOutcome(s.Rollback)})
 	if red(s) {
@@ -137,7 +138,7 @@ func rollbackOutcome(b Rollback) string {
 		return ""
 	}
 	outcome := string(b.Status)
-	if detail := join(", ", labelled("to", ShortARN(b.TaskDefinition)), string(b.Verdict)); detail != "" {
+	if detail := join(", ", labelled("to", words.Name(b.TaskDefinition)), string(b.Verdict)); detail != "" {
 		outcome += " (" + detail + ")"
 	}
 	return join(": ", outcome, b.Message)
@@ -178,17 +179,17 @@ func portion(total, shown int) string {
 // taskRows gives AWS's words only where no problem has quoted them already.
 func taskRows(tasks []Task, problems []Problem) [][]string {
 	return mapped(tasks, func(t Task) []string {
-		ran, words := "", t.Words
+		ran, said := "", t.Words
 		switch {
 		case t.Started.IsZero():
 			ran = "never ran"
 		case !t.Stopped.IsZero():
-			ran = Duration(t.Stopped.Sub(t.Started))
+			ran = words.Duration(t.Stopped.Sub(t.Started))
 		}
-		if slices.ContainsFunc(problems, func(p Problem) bool { return p.Words == words }) {
-			words = ""
+		if slices.ContainsFunc(problems, func(p Problem) bool { return p.Words == said }) {
+			said = ""
 		}
-		return []string{ShortARN(t.ID), timeOfDay(t.Stopped), ran, string(t.Cause), t.Container, exitCode(t.ExitCode), words}
+		return []string{words.Name(t.ID), timeOfDay(t.Stopped), ran, string(t.Cause), t.Container, exitCode(t.ExitCode), said}
 	})
 }
 

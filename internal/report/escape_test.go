@@ -207,7 +207,7 @@ func TestLineLeavesOrdinaryText(t *testing.T) {
 		}
 	}
 	for s, want := range map[string]string{
-		"\x1b[31mred\x1b[0m": "red", "#\u200b#[error]x": "## [error]x", "a\r::error::x": "a : :error::x", " ::x": ": :x",
+		"\x1b[31mred\x1b[0m": "red", "#\u200b#[error]x": "## [error]x", "a\r::error::x": "a : :error::x", "\x20::x": ": :x",
 	} {
 		if got := report.Line(s); got != want {
 			t.Errorf("Line(%q) = %q, want %q", s, got, want)

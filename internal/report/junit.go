@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/org/ecs-healthy-deploy/internal/preflight"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 const product = "ecs-healthy-deploy"
@@ -70,7 +71,7 @@ func JUnit(r Report) string {
 }
 
 func junitCases(r Report) []junitCase {
-	class := join(".", product, ShortARN(r.Cluster))
+	class := join(".", product, words.Name(r.Cluster))
 	whole := junitCase{Class: class, Name: join(" ", cmp.Or(r.Mode, "run"), someOf(mapped(r.Services, serviceName))), Time: seconds(r.Duration)}
 	if r.Verdict.Green() {
 		whole.Output = newJUnitDetail("", Text(r))

@@ -9,6 +9,7 @@ import (
 	"github.com/org/ecs-healthy-deploy/internal/preflight"
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // outline is all that follows the headline, most urgent first.
@@ -80,22 +81,22 @@ func someOf(names []string) string {
 
 // subject says in one line what ran, where and for how long.
 func subject(r Report) string {
-	name, revision := "", ShortARN(r.TaskDefinition)
+	name, revision := "", words.Name(r.TaskDefinition)
 	if len(r.Services) == 1 {
-		name, revision = ShortARN(r.Services[0].Name), revisions(r.Services[0])
+		name, revision = words.Name(r.Services[0].Name), revisions(r.Services[0])
 	}
 	if len(r.Services) > 1 {
 		revision = ""
 	}
-	where := join(" · ", labelled("service", name), revision, labelled("cluster", ShortARN(r.Cluster)), r.Region)
+	where := join(" · ", labelled("service", name), revision, labelled("cluster", words.Name(r.Cluster)), r.Region)
 	if where == "" {
 		return ""
 	}
-	return join(" · ", r.Mode, where, Duration(r.Duration))
+	return join(" · ", r.Mode, where, words.Duration(r.Duration))
 }
 
 func revisions(s Service) string {
-	return join(" → ", distinct([]string{ShortARN(s.PreviousTaskDefinition), ShortARN(s.TaskDefinition)})...)
+	return join(" → ", distinct([]string{words.Name(s.PreviousTaskDefinition), words.Name(s.TaskDefinition)})...)
 }
 
 func remarks(problems []taskdef.Problem) list {
@@ -150,7 +151,7 @@ func overview(r Report) section {
 				verdict = "not updated"
 			}
 			if watched(s) {
-				healthy, took = fmt.Sprintf("%d/%d", s.Healthy, s.Desired), Duration(s.Duration)
+				healthy, took = fmt.Sprintf("%d/%d", s.Healthy, s.Desired), words.Duration(s.Duration)
 			}
 			if red(s) {
 				why = s.Message
@@ -229,7 +230,7 @@ func difference(r Report, changes []taskdef.Change, applied bool) section {
 	case planning(r) || !applied:
 		s.title = "What would change"
 	case r.Verdict.Green():
-		s.title, s.fold = fmt.Sprintf("What changed (%s)", count(len(changes), "field")), foldEverywhere
+		s.title, s.fold = fmt.Sprintf("What changed (%s)", words.Count(len(changes), "field")), foldEverywhere
 	}
 	return s
 }

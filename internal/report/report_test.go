@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -18,28 +17,6 @@ import (
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
 )
-
-func TestDuration(t *testing.T) {
-	for d, want := range map[time.Duration]string{
-		-time.Second: "0s", 0: "0s", 400 * time.Millisecond: "0.4s", 970 * time.Millisecond: "1s", 45 * time.Second: "45s",
-		59600 * time.Millisecond: "1m", 125 * time.Second: "2m 05s", 30 * time.Minute: "30m", time.Hour: "1h", 62 * time.Minute: "1h 02m",
-	} {
-		if got := report.Duration(d); got != want {
-			t.Errorf("Duration(%v) = %q, want %q", d, got, want)
-		}
-	}
-}
-
-func TestShortARN(t *testing.T) {
-	for arn, want := range map[string]string{
-		"arn:aws:ecs:eu-west-1:1:task-definition/web:7": "web:7", "arn:aws-cn:ecs:cn-north-1:1:service/prod/web": "web",
-		"arn:aws:elasticloadbalancing:eu-west-1:1:targetgroup/blue/0a1b": "blue", "web:7": "web:7", "ecs-svc/1": "ecs-svc/1", "": "",
-	} {
-		if got := report.ShortARN(arn); got != want {
-			t.Errorf("ShortARN(%q) = %q, want %q", arn, got, want)
-		}
-	}
-}
 
 func TestEveryFormAgreesWithTheVerdict(t *testing.T) {
 	for _, verdict := range rollout.Verdicts() {

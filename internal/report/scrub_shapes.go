@@ -15,7 +15,7 @@ type shape struct {
 }
 
 const (
-	passwordKey = `(?:passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd)`
+	passwordKey = `(?:passw(?:or)?d|passphrase|[_.-]pass|[_.-]pwd)` //nolint:gosec // It finds passwords, and is none.
 	secretKey   = `(?:` + passwordKey + `|secret|token|signature|credentials?|(?:api|access|secret|private|account|signing|encryption)[_.-]?key(?:[_-]?base)?)`
 	// keyStart keeps the tail of an ARN or a path from being taken for a key.
 	keyStart = `(?:^|[^\w/:.-])[\w.-]*`

@@ -9,6 +9,7 @@ import (
 	"github.com/org/ecs-healthy-deploy/internal/cause"
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
 	"github.com/org/ecs-healthy-deploy/internal/taskdef"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // Headline is the verdict, its cause and its reason on one line that is safe to print.
@@ -25,45 +26,11 @@ func verdictAndCause(verdict rollout.Verdict, name cause.Name) string {
 	return fmt.Sprintf("%s (%s)", verdict, name)
 }
 
-// Duration writes a length of time for prose: 0.4s, 45s, 2m 05s, 30m, 1h 02m.
-func Duration(d time.Duration) string {
-	if tenths := max(d, 0).Round(100 * time.Millisecond); tenths < time.Second {
-		return fmt.Sprintf("%gs", tenths.Seconds())
-	}
-	total := wholeSeconds(d)
-	hours, minutes, seconds := total/3600, total/60%60, total%60
-	switch {
-	case hours > 0 && minutes > 0:
-		return fmt.Sprintf("%dh %02dm", hours, minutes)
-	case hours > 0:
-		return fmt.Sprintf("%dh", hours)
-	case minutes > 0 && seconds > 0:
-		return fmt.Sprintf("%dm %02ds", minutes, seconds)
-	case minutes > 0:
-		return fmt.Sprintf("%dm", minutes)
-	default:
-		return fmt.Sprintf("%ds", seconds)
-	}
-}
-
 func wholeSeconds(d time.Duration) int64 { return int64(max(d, 0).Round(time.Second) / time.Second) }
-
-// ShortARN is the name that people know a resource by, such as web:7. Anything but an ARN is returned as it is.
-func ShortARN(arn string) string {
-	parts := strings.SplitN(arn, ":", 6)
-	if len(parts) < 6 || parts[0] != "arn" {
-		return arn
-	}
-	path := strings.Split(parts[5], "/")
-	if path[0] == "targetgroup" && len(path) > 1 {
-		return path[1]
-	}
-	return path[len(path)-1]
-}
 
 // shortTask is enough of a task's id to tell it from the others.
 func shortTask(id string) string {
-	runes := []rune(ShortARN(id))
+	runes := []rune(words.Name(id))
 	return string(runes[:min(len(runes), 8)])
 }
 
@@ -79,13 +46,6 @@ func exitCode(code *int32) string {
 		return ""
 	}
 	return strconv.Itoa(int(*code))
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // join leaves out the parts that are empty.
@@ -140,4 +100,4 @@ func mapped[From, To any](values []From, convert func(From) To) []To {
 	return converted
 }
 
-func serviceName(s Service) string { return ShortARN(s.Name) }
+func serviceName(s Service) string { return words.Name(s.Name) }

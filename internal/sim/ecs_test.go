@@ -20,7 +20,7 @@ func (r *rig) post(operation, body string) string {
 	request := ok(http.NewRequestWithContext(r.Context(), http.MethodPost, sim.Endpoint, strings.NewReader(body)))
 	request.Header.Set("X-Amz-Target", "AmazonEC2ContainerServiceV20141113."+operation)
 	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=KEY/20260301/us-east-1/ecs/aws4_request")
-	response := ok(r.account.HTTPClient().Do(request))
+	response := ok(r.account.HTTPClient().Do(request)) //nolint:bodyclose // It is closed below, which ok hides from the linter.
 	defer func() { _ = response.Body.Close() }()
 	return string(ok(io.ReadAll(response.Body)))
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func (r *rig) get(url string) string {
-	response := ok(r.account.HTTPClient().Get(url))
+	response := ok(r.account.HTTPClient().Get(url)) //nolint:bodyclose // It is closed below, which ok hides from the linter.
 	defer func() { _ = response.Body.Close() }()
 	return string(ok(io.ReadAll(response.Body)))
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/aws/smithy-go"
+
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 var decimal = regexp.MustCompile(`^[+-]?\d+(?:\.0)?(?:[eE]\+?\d+)?$`)
@@ -132,7 +134,7 @@ func (c cleaner) keepUnknown(n *node, parent field) bool {
 		hint = "; it belongs in a container"
 	} else if parent.shape() == "ContainerDefinition" && taskField().memberName(n.key.actual) != "" {
 		hint = "; it belongs at the top level"
-	} else if name := nearest(n.key.shown(), parent.memberNames()); name != "" {
+	} else if name := words.Nearest(n.key.shown(), parent.memberNames()); name != "" {
 		hint = fmt.Sprintf("; did you mean %q?", name)
 	}
 	c.warnings.addf(n.pos, "unknown key %s%s is sent to ECS as it is%s", quote(n.key.shown()), where, hint)

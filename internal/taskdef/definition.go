@@ -2,6 +2,7 @@ package taskdef
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 )
 
@@ -68,6 +69,9 @@ func (d *Definition) Validate() error {
 	return mistakes.err()
 }
 
+// imagePattern is loose, but catches what an unset variable leaves: "repo:", "/repo" or ":tag".
+var imagePattern = regexp.MustCompile(`^[\w\[](?:[\w.\-\[\]]|[:/@][\w-])*$`)
+
 func (d *Definition) validateContainers(mistakes *problems) {
 	seen := map[string]bool{}
 	for i, c := range d.containers() {
@@ -83,7 +87,8 @@ func (d *Definition) validateContainers(mistakes *problems) {
 		case image.isEmpty():
 			mistakes.addf(c.pos, `%s[%d] has no image; add "image", or set the image input`, containersKey, i)
 		case image.unfilled == "" && !imagePattern.MatchString(image.text()):
-			mistakes.addf(image.pos, "%s[%d].image: %s is not %s", containersKey, i, quote(image.shown()), anImage)
+			mistakes.addf(image.pos, "%s[%d].image: %s is not an image; write it as registry/repository:tag or repository@sha256:digest, "+
+				"and check that no part of it is empty or a variable", containersKey, i, quote(image.shown()))
 		}
 		for _, variable := range c.get("environment").children() {
 			if variable.get("name").isEmpty() {

@@ -121,7 +121,7 @@ func same(from, to *node, f field) bool {
 	switch {
 	case from == nil || to == nil:
 		return from == to
-	case strings.HasSuffix(f.path, "RoleArn") && rolePattern.MatchString(from.text()) && strings.HasSuffix(from.text(), ":role/"+to.text()):
+	case strings.HasSuffix(f.path, "RoleArn") && strings.HasPrefix(from.text(), "arn:") && strings.HasSuffix(from.text(), ":role/"+to.text()):
 		// ECS turns a role's name into its ARN.
 		return true
 	case from.isScalar() && to.isScalar():

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // IsZero reports whether the edits change nothing. Naming containers is not in itself an edit.
@@ -25,7 +27,11 @@ func (d *Definition) Apply(e Edits) (*Definition, []Problem, error) {
 	edited := *d
 	edited.root = d.root.clone()
 	ed := editor{Edits: e, root: edited.root}
-	e.check(&ed.mistakes)
+	for _, secret := range e.Secrets {
+		if placeholderPattern.MatchString(secret.Value) {
+			ed.mistakes.addf(Position{}, "secrets: the value of %s holds a placeholder, and inputs are not substituted; give the ARN of a secret, or the name or ARN of a parameter", quote(secret.Name))
+		}
+	}
 	for _, c := range ed.chosen() {
 		ed.editContainer(c)
 	}
@@ -73,7 +79,7 @@ func (ed *editor) container(input, name string) *node {
 	c := containers.named(strings.TrimSpace(name))
 	if c == nil {
 		hint := ""
-		if near := nearest(name, shownNames(containers.children())); near != "" {
+		if near := words.Nearest(name, shownNames(containers.children())); near != "" {
 			hint = fmt.Sprintf("; did you mean %s?", quote(near))
 		}
 		ed.mistakes.addf(Position{}, "%s: there is no container %s; the task definition has %s%s", input, quote(name), listNames(containers.children()), hint)

@@ -74,22 +74,9 @@ func TestApplyRefuses(t *testing.T) {
 		{twoWorkers, Edits{Image: "x"}, `container-name is needed, because 2 containers are essential; set it to one or more of "a", "b"`},
 		{one, Edits{Containers: []string{"ap"}}, `container-name: there is no container "ap"; the task definition has "app"; did you mean "app"?`},
 		{one, Edits{Images: []Pair{{"db", "x"}}}, `image: there is no container "db"`},
-		{one, Edits{Images: []Pair{{"app", ""}}}, `image: "" is not an image`},
-		{one, Edits{Image: "repo:"}, `image: "repo:" is not an image`},
-		{one, Edits{Image: "/repo:1"}, `image: "/repo:1" is not an image`},
-		{one, Edits{Image: "https://example.com/repo"}, `image: "https://example.com/repo" is not an image`},
-		{one, Edits{Image: "repo:$TAG"}, `image: "repo:$TAG" still holds the placeholder "$TAG"`},
-		{one, Edits{EnvironmentFiles: []string{".env"}}, `env-files: ".env" is not the ARN of an S3 object`},
-		{one, Edits{LogDriver: "cloudwatch"}, `log-configuration-log-driver: "cloudwatch" is not a log driver; use one of awsfirelens, awslogs`},
 		{one, Edits{LogOptions: []Pair{{"a", "b"}}}, `f:1: log-configuration-options: container "app" has no log driver`},
-		{one, Edits{TaskRole: "web"}, `task-role-arn: "web" is not a role's ARN`},
-		{one, Edits{CPU: "0.5"}, `cpu: "0.5" is not an amount of CPU`},
-		{one, Edits{Memory: "0"}, `memory: "0" is not an amount of memory`},
-		{one, Edits{DockerLabels: []Pair{{"", "x"}}}, "docker-labels: an entry has no name"},
-		{one, Edits{Secrets: []Pair{{"A", ""}}}, `secrets: the value of "A" is empty`},
+		{one, Edits{Secrets: []Pair{{"A", "${ARN}"}}}, `secrets: the value of "A" holds a placeholder`},
 		{one, Edits{Environment: []Pair{{"S", "x"}}}, `f:1: environment-variables: "S" is already a secret of container "app", and a name cannot be both; add it to remove-secrets`},
-		{one, Edits{Environment: []Pair{{"A", "x"}}, Secrets: []Pair{{"A", "/a"}}}, `secrets: "A" is also in environment-variables`},
-		{one, Edits{Secrets: []Pair{{"S", "/t"}}, RemoveSecrets: []string{"S"}}, `secrets: "S" is also in remove-secrets`},
 	} {
 		t.Run(tt.want, func(t *testing.T) {
 			_, _, err := mustParse(t, tt.file, Options{}).Apply(tt.edits)

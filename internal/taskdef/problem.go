@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/go-multierror"
 )
 
@@ -71,18 +69,4 @@ func quote(s string) string {
 		s = string(runes[:maxQuoted]) + "..."
 	}
 	return strconv.Quote(s)
-}
-
-// nearest returns the known word that a mistyped one most resembles, or "" if none is close.
-func nearest(typed string, known []string) string {
-	if len(typed) > maxQuoted {
-		return ""
-	}
-	best, bestScore := "", 0.55
-	for _, k := range known {
-		if score := levenshtein.Match(strings.ToLower(typed), strings.ToLower(k), nil); score > bestScore {
-			best, bestScore = k, score
-		}
-	}
-	return best
 }

@@ -97,6 +97,7 @@ type Pair struct {
 }
 
 // Edits are the changes that inputs make to a definition. A zero field changes nothing.
+// Their form is checked where they are read, so Apply checks only how they fit the definition.
 type Edits struct {
 	// Containers are the ones to edit. Empty means the only essential one.
 	Containers []string

@@ -36,7 +36,7 @@ type drawer struct{ *rapid.T }
 
 func (d drawer) oneIn(n int, label string) bool {
 	// Rapid favours the ends of a range and shrinks towards zero, so "yes" is neither.
-	return rapid.Uint64().Draw(d.T, label)*0x9E3779B97F4A7C15>>33%uint64(n) == 1 //nolint:gosec // n is a small constant.
+	return rapid.Uint64().Draw(d.T, label)*0x9E3779B97F4A7C15>>33%uint64(n) == 1
 }
 
 func (d drawer) seconds(least, most int, label string) time.Duration {

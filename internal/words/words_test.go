@@ -19,6 +19,11 @@ func TestWords(t *testing.T) {
 		{Name("arn:aws:ecs:r:1:service/main/web"), "web"},
 		{Name("arn:aws:elasticloadbalancing:r:1:targetgroup/web/0123"), "web"},
 		{Name("ecs-svc/1"), "ecs-svc/1"},
+		{Name("arn:aws-cn:ecs:cn-north-1:1:service/prod/web"), "web"},
+		{Duration(970 * time.Millisecond), "1s"},
+		{Duration(62 * time.Minute), "1h 02m"},
+		{Nearest("servcie", []string{"cluster", "service"}), "service"},
+		{Nearest("region", []string{"cluster", "service"}), ""},
 		{List([]string{"a", "b", "c"}), "a, b and c"},
 		{Some([]string{"a", "b", "c"}, 1), "a and 2 more"},
 	} {

@@ -20,6 +20,9 @@ func causes() []Scenario {
 		hopeless("architecture", "The image has only an ARM build").
 			release(sim.Image{Platforms: []string{"linux/arm64"}, Index: true}),
 
+		deploy("secret-denied", "The execution role may not read a secret, which a policy change can still put right").
+			release(sim.Image{Fail: sim.SecretDenied(secretARN)}).flaps("secret", 5*minute).says(secretARN),
+
 		hopeless("secret", "A secret does not exist").
 			define(sim.Definition{Check: &sim.HealthCheck{}, Secrets: map[string]string{"DATABASE_URL": secretARN}}).
 			release(sim.Image{Fail: sim.SecretNotFound(secretARN)}).says(secretARN),
