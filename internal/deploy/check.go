@@ -65,7 +65,7 @@ func (t *target) comparedWith() string {
 func (r *run) askForRevisions(l *lookUps, t *target) {
 	names := []string{t.comparedWith()}
 	if r.startsFromService() {
-		names = append(names, familyOf(t.runs()))
+		names = append(names, rollout.FamilyOf(t.runs()))
 	}
 	for _, name := range names {
 		if name != "" {
@@ -88,7 +88,7 @@ func (r *run) compare(l *lookUps, t *target) {
 	}
 	r.hide(running.Value.Definition)
 	t.changes = taskdef.Diff(running.Value.Definition, t.definition)
-	if latest := l.revisions[familyOf(t.runs())].Value.ARN; r.startsFromService() && latest != "" && latest != t.runs() && !t.keepsRevision {
+	if latest := l.revisions[rollout.FamilyOf(t.runs())].Value.ARN; r.startsFromService() && latest != "" && latest != t.runs() && !t.keepsRevision {
 		from := "the running one; base: latest starts from the other"
 		if r.baseName(t) != t.runs() {
 			from = "the latest, which may be an attempt that failed"

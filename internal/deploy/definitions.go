@@ -9,6 +9,7 @@ import (
 
 	"github.com/org/ecs-healthy-deploy/internal/cloud"
 	"github.com/org/ecs-healthy-deploy/internal/input"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
 	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
@@ -47,7 +48,7 @@ func (r *run) checkFamilies() error {
 	}
 	byFamily := map[string][]string{}
 	for _, t := range r.services() {
-		family := familyOf(t.runs())
+		family := rollout.FamilyOf(t.runs())
 		byFamily[family] = append(byFamily[family], t.before.Name)
 	}
 	if len(byFamily) < 2 {
@@ -70,17 +71,12 @@ func (t *target) runs() string {
 	return cmp.Or(primary.Revision, t.before.Revision)
 }
 
-func familyOf(revision string) string {
-	family, _, _ := strings.Cut(words.Name(revision), ":")
-	return family
-}
-
 func (r *run) baseName(t *target) string {
 	switch source := r.config.Source; {
 	case source.Revision != "":
 		return source.Revision
 	case source.Latest:
-		return familyOf(t.runs())
+		return rollout.FamilyOf(t.runs())
 	default:
 		return t.runs()
 	}

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// logTime is all that logs may delay the exit by.
-	logTime = 3500 * time.Millisecond
 	// logLag is about how long lines take to reach CloudWatch, and logRetry how often we look for late ones.
 	logLag, logRetry = 6 * time.Second, time.Second
 	// mostLogs is the number of a service's failures whose logs are read.
@@ -25,7 +23,7 @@ const (
 // diagnose gathers the evidence for every service's failures. Nothing here changes a verdict.
 func (r *run) diagnose(ctx context.Context) {
 	watched := slices.DeleteFunc(slices.Clone(r.services()), func(t *target) bool { return t.entry == nil })
-	ctx, cancel := r.lastCalls(ctx, logTime)
+	ctx, cancel := r.lastCalls(ctx)
 	defer cancel()
 	cloud.SideBySide(len(watched), func(i int) { r.diagnoseService(ctx, watched[i]) })
 }
@@ -74,7 +72,7 @@ func (r *run) attachLogs(ctx context.Context, failure *diagnosis.Failure, source
 			// If the oldest task has logged nothing in all its time, one more look is enough.
 			worthWaiting = worthWaiting || mayCome && (i == 0 && age < 5*logLag || look == 1)
 		}
-		if !worthWaiting || r.Clock.Since(began)+logRetry > logTime || r.Clock.Sleep(ctx, logRetry) != nil {
+		if !worthWaiting || r.Clock.Since(began)+logRetry > lastCallTime || r.Clock.Sleep(ctx, logRetry) != nil {
 			break
 		}
 	}

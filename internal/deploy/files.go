@@ -63,7 +63,7 @@ func (r *run) readAppSpec() error {
 
 // readFile reads just past the size limit, which is enough for the parser to refuse a larger file.
 func readFile(inputName, path string) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // The user names the file.
+	file, err := os.Open(path)
 	var data []byte
 	if err == nil {
 		defer file.Close()

@@ -60,7 +60,7 @@ func (r *run) hasAppeared(first, now rollout.Service) bool {
 		_, listed := now.Deployment(id)
 		return listed
 	}
-	return now.Active() && (now.MidDeployment() || len(newDeployments(first, now)) > 0)
+	return now.Active() && (now.MidDeployment() || rollout.DeployedSince(first, now))
 }
 
 // join picks the deployment that someone else started in each service.

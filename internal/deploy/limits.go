@@ -15,7 +15,7 @@ const (
 	// officialCap is the longest that the official action waits for anything.
 	officialCap = 360 * time.Minute
 
-	// The process is gone within 5 s of the deadline or a signal. These divide that time.
+	// The process is gone within 5 s of the deadline or a signal. These divide that time, and the first also bounds the wait for logs.
 	lastCallTime = 3500 * time.Millisecond
 	publishTime  = 4500 * time.Millisecond
 )
@@ -51,9 +51,9 @@ func (r *run) due(extra time.Duration) time.Time {
 	return r.lastDeadline.Add(extra)
 }
 
-// lastCalls returns a context for calls that are made on the way out, for at most limit.
-func (r *run) lastCalls(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
-	return r.Clock.WithTimeout(ctx, min(limit, r.due(lastCallTime).Sub(r.Clock.Now())))
+// lastCalls returns a context for calls that are made on the way out.
+func (r *run) lastCalls(ctx context.Context) (context.Context, context.CancelFunc) {
+	return r.Clock.WithTimeout(ctx, min(lastCallTime, r.due(lastCallTime).Sub(r.Clock.Now())))
 }
 
 func (r *run) rules(t *target) rollout.Rules {

@@ -138,7 +138,7 @@ func (r *run) stream(ctx context.Context, m *migration) {
 		}
 		m.tail = &cloud.LogTail{From: source.LogDestination}
 	}
-	ctx, cancel := r.Clock.WithTimeout(ctx, logTime)
+	ctx, cancel := r.Clock.WithTimeout(ctx, lastCallTime)
 	defer cancel()
 	lines, err := r.cloud.NewLogLines(ctx, m.tail)
 	for _, line := range lines {
@@ -166,7 +166,7 @@ func (r *run) endMigration(ctx context.Context, m *migration, end diagnosis.Migr
 		return nil
 	}
 	failure := diagnosis.Failure{Finding: end.Failure, Tasks: []rollout.TaskAccount{{Task: m.task}}}
-	logCtx, cancel := r.lastCalls(r.signalled, logTime)
+	logCtx, cancel := r.lastCalls(r.signalled)
 	defer cancel()
 	r.attachLogs(logCtx, &failure, []diagnosis.LogSource{diagnosis.SourceOf(m.task, end.Failure.Container, m.spec())}, m.task.Stopping)
 	return r.migrationFailed(m, failure)
@@ -197,7 +197,7 @@ func (r *run) abandonMigration(ctx context.Context, m *migration) error {
 }
 
 func (r *run) stopMigration(ctx context.Context, m *migration, why string) {
-	ctx, cancel := r.lastCalls(context.WithoutCancel(ctx), lastCallTime)
+	ctx, cancel := r.lastCalls(context.WithoutCancel(ctx))
 	defer cancel()
 	if err := r.cloud.StopTask(ctx, m.arn, "ecs-healthy-deploy: "+why); err != nil {
 		r.warnf(nil, "Migration task %s could not be stopped, and may still be running (%s).", words.Name(m.arn), err)

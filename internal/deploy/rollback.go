@@ -13,8 +13,8 @@ import (
 	"github.com/org/ecs-healthy-deploy/internal/watch"
 )
 
-// broken reports whether an outcome calls for going back.
-func broken(outcome *rollout.Outcome) bool {
+// atFault reports whether an outcome calls for going back.
+func atFault(outcome *rollout.Outcome) bool {
 	verdicts := []rollout.Verdict{rollout.RolledBack, rollout.Failed, rollout.Flapping, rollout.Stuck, rollout.Deadline}
 	return outcome != nil && slices.Contains(verdicts, outcome.Verdict)
 }
@@ -25,7 +25,7 @@ const onlyWaiting = "the new tasks are healthy, and only waiting remained (for d
 func (r *run) rollBackIfFailed(ctx context.Context, t *target) *watch.Entry {
 	switch {
 	case !r.config.Undo.OnFailure || t.outcome.Verdict.Green():
-	case !broken(t.outcome):
+	case !atFault(t.outcome):
 		r.skipRollback(t, fmt.Sprintf("the verdict %s does not show that the release is at fault", t.outcome.Verdict))
 	case t.outcome.OnlyWaiting:
 		r.skipRollback(t, onlyWaiting)
@@ -40,7 +40,7 @@ func (r *run) rollBackIfFailed(ctx context.Context, t *target) *watch.Entry {
 // rollBackTheRest undoes the services that did well too, under rollback-all.
 func (r *run) rollBackTheRest(ctx context.Context) error {
 	anyBroken := slices.ContainsFunc(r.services(), func(t *target) bool {
-		return broken(t.outcome) && !t.outcome.OnlyWaiting || t.outcome != nil && t.outcome.Verdict == rollout.Error
+		return atFault(t.outcome) && !t.outcome.OnlyWaiting || t.outcome != nil && t.outcome.Verdict == rollout.Error
 	})
 	if !r.config.Undo.All || !anyBroken {
 		return nil
@@ -61,11 +61,11 @@ func (r *run) rollBackOnCancel(ctx context.Context) {
 	if !r.config.Undo.OnCancel {
 		return
 	}
-	ctx, cancel := r.lastCalls(ctx, lastCallTime)
+	ctx, cancel := r.lastCalls(ctx)
 	defer cancel()
 	cloud.SideBySide(len(r.services()), func(i int) {
 		switch t := r.targets[i]; {
-		case t.subject == nil || t.rollback.Status != "" || t.outcome != nil && !broken(t.outcome):
+		case t.subject == nil || t.rollback.Status != "" || t.outcome != nil && !atFault(t.outcome):
 		case r.config.Mode == input.Watch && !r.config.Undo.OnFailure:
 			r.skipRollback(t, "watch writes nothing unless rollback is set too")
 		case r.config.Mode == input.Watch && !t.before.MidDeployment() && t.outcome == nil:

@@ -55,7 +55,8 @@ func (r *run) lastGood(ctx context.Context, t *target) (string, error) {
 	if r.config.Source.Revision != "" {
 		return r.config.Source.Revision, r.checkRan(ctx, t, r.config.Source.Revision)
 	}
-	revision, err := r.findGood(ctx, t, t.before, t.before.Current())
+	current, _ := t.before.Deployment(t.before.Current())
+	revision, err := r.findGood(ctx, t, t.before, current, r.looping(ctx, t.before, current))
 	switch {
 	case err != nil && cloud.AsError(err).Passing():
 		return "", r.readFailed(err)
@@ -69,32 +70,16 @@ func (r *run) lastGood(ctx context.Context, t *target) (string, error) {
 
 // checkRan refuses to go "back" to a family that the service is known never to have run.
 func (r *run) checkRan(ctx context.Context, t *target, revision string) error {
-	family := familyOf(revision)
-	if slices.ContainsFunc(t.before.Deployments, func(d rollout.Deployment) bool { return familyOf(d.Revision) == family }) {
+	family := rollout.FamilyOf(revision)
+	if slices.ContainsFunc(t.before.Deployments, func(d rollout.Deployment) bool { return rollout.FamilyOf(d.Revision) == family }) {
 		return nil
 	}
 	history, _ := r.cloud.History(ctx, t.name)
-	if slices.ContainsFunc(history, func(d rollout.PastDeployment) bool { return familyOf(d.Revision) == family }) {
+	if slices.ContainsFunc(history, func(d rollout.PastDeployment) bool { return rollout.FamilyOf(d.Revision) == family }) {
 		return nil
 	}
 	return invalid(mistakef("task-definition-arn: %s runs the family %s, and is not known ever to have run %s; name one of its own revisions, or use deploy to change families",
-		t.before.Name, familyOf(t.runs()), family))
-}
-
-// findGood returns the revision to leave the given deployment for, or "" if there is none.
-func (r *run) findGood(ctx context.Context, t *target, service rollout.Service, leaving string) (string, error) {
-	current, _ := service.Deployment(leaving)
-	looping := r.looping(ctx, service, current)
-	if serving, ok := service.Serving(leaving); ok && !looping[serving.Revision] {
-		return serving.Revision, nil
-	}
-	if service.ByCodeDeploy() {
-		return "", nil
-	}
-	history, err := r.cloud.History(ctx, t.name)
-	history = slices.DeleteFunc(history, func(d rollout.PastDeployment) bool { return looping[d.Revision] })
-	revision, _ := rollout.LastGood(history, current.Revision)
-	return revision, err
+		t.before.Name, rollout.FamilyOf(t.runs()), family))
 }
 
 // rollbackCommand is what to type to go back by hand, or "" where that makes no sense.

@@ -19,7 +19,7 @@ import (
 
 func (r *run) connect(ctx context.Context) error {
 	client, err := r.Connect(ctx, func(failed *cloud.Error) {
-		r.voice.once(report.Warn, "Trying again until the deadline: "+failed.Error())
+		r.voice.once("Trying again until the deadline: " + failed.Error())
 	})
 	if err != nil {
 		return err

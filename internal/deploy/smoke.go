@@ -100,7 +100,7 @@ func (r *run) verify(ctx context.Context, address string) string {
 		if r.Clock.Sleep(ctx, min(r.config.Waiting.PollInterval, 2*time.Second)) != nil {
 			return last
 		}
-		r.voice.once(report.Warn, fmt.Sprintf("%s %s; trying again.", shown(address), last))
+		r.voice.once(fmt.Sprintf("%s %s; trying again.", shown(address), last))
 	}
 }
 

@@ -1,14 +1,11 @@
 package deploy
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/cloud"
 	"github.com/org/ecs-healthy-deploy/internal/input"
-	"github.com/org/ecs-healthy-deploy/internal/report"
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
 	"github.com/org/ecs-healthy-deploy/internal/words"
 )
@@ -87,6 +84,9 @@ func (r *run) start(ctx context.Context, t *target) *ending {
 		}
 		return r.writeFailed(err)
 	}
+	if count := r.config.Update.DesiredCount; count != nil {
+		subject.Desired = new(int(*count))
+	}
 	t.subject, t.revision = &subject, subject.Deployment.Revision
 	if subject.Joined {
 		r.wrote(t, "Updated service %s, which started no deployment: it is already set to %s. Judging the one it has (%s).",
@@ -106,16 +106,16 @@ func aside(label, value string) string {
 
 // updateService sends an update exactly once in effect, and returns the deployment to judge.
 func (r *run) updateService(ctx context.Context, t *target, before rollout.Service, u cloud.ServiceUpdate) (rollout.Subject, error) {
-	changesRevision := u.Revision != "" && !sameRevision(before.Revision, u.Revision)
+	changesRevision := u.Revision != "" && !rollout.SameRevision(before.Revision, u.Revision)
 	for {
 		after, err := r.cloud.UpdateService(ctx, t.name, u)
 		if err == nil {
-			return subjectOf(before, after, u.Revision, u.Update), nil
+			return rollout.SubjectOf(before, after, u.Revision, u.Force), nil
 		}
 		if cloud.AsError(err).Kind != cloud.Ambiguous || ctx.Err() != nil {
 			return rollout.Subject{}, err
 		}
-		r.voice.once(report.Warn, "UpdateService got no clear answer, so the service is read before anything is sent again.")
+		r.voice.once("UpdateService got no clear answer, so the service is read before anything is sent again.")
 		// A new revision starts a deployment without force, and then a repeat cannot start a second.
 		u.Force = u.Force && !changesRevision
 		after, found, readErr := r.lookForDeployment(ctx, t, before, u.Force)
@@ -123,9 +123,9 @@ func (r *run) updateService(ctx context.Context, t *target, before rollout.Servi
 			return rollout.Subject{}, err
 		}
 		if found {
-			return subjectOf(before, after, u.Revision, u.Update), nil
+			return rollout.SubjectOf(before, after, u.Revision, u.Force), nil
 		}
-		r.voice.once(report.Warn, "No new deployment has shown, so UpdateService is sent again.")
+		r.voice.once("No new deployment has shown, so UpdateService is sent again.")
 	}
 }
 
@@ -141,68 +141,9 @@ func (r *run) lookForDeployment(ctx context.Context, t *target, before rollout.S
 			return rollout.Service{}, false, err
 		}
 		service, err := r.cloud.Service(ctx, t.name)
-		if _, came := cameAndWent(before, service); err != nil || came || len(newDeployments(before, service)) > 0 {
+		if err != nil || rollout.DeployedSince(before, service) {
 			return service, err == nil, err
 		}
 	}
 	return rollout.Service{}, false, nil
-}
-
-// newDeployments returns those that after has and before had not. A stale reading may hold older ones too.
-func newDeployments(before, after rollout.Service) []rollout.Deployment {
-	newest, _ := before.Newest()
-	return slices.DeleteFunc(slices.Clone(after.Deployments), func(d rollout.Deployment) bool {
-		_, known := before.Deployment(d.ID)
-		return known || d.Created.Before(newest.Created)
-	})
-}
-
-// cameAndWent finds a deployment that was started, failed and was dropped between two readings. Only an event still shows it.
-func cameAndWent(before, after rollout.Service) (rollout.Deployment, bool) {
-	var since time.Time
-	if len(before.Events) > 0 {
-		since = before.Events[len(before.Events)-1].At
-	}
-	for _, e := range after.Events {
-		id := e.FailedDeployment()
-		_, known := before.Deployment(id)
-		if _, listed := after.Deployment(id); id != "" && !known && !listed && e.At.After(since) {
-			return rollout.Deployment{ID: id, Created: e.At}, true
-		}
-	}
-	return rollout.Deployment{}, false
-}
-
-// sameRevision reports whether arn is the revision named by an ARN, family:revision, or a bare family.
-func sameRevision(arn, name string) bool {
-	return words.Name(arn) == words.Name(name) || familyOf(arn) == name
-}
-
-// subjectOf picks our deployment out of the service as it was after the update.
-func subjectOf(before, after rollout.Service, revision string, u input.Update) rollout.Subject {
-	subject := rollout.Subject{Before: before}
-	if u.DesiredCount != nil {
-		subject.Desired = new(int(*u.DesiredCount))
-	}
-	wanted := cmp.Or(revision, before.Revision)
-	for _, d := range newDeployments(before, after) {
-		if sameRevision(d.Revision, wanted) && !d.RollingBack() && (subject.Deployment.ID == "" || d.Primary) {
-			subject.Deployment = d
-		}
-	}
-	primary, _ := after.Primary()
-	switch gone, came := cameAndWent(before, after); {
-	case subject.Deployment.ID != "":
-	case came:
-		subject.Deployment, subject.Deployment.Revision = gone, wanted
-	case sameRevision(primary.Revision, wanted) && !u.Force:
-		subject.Deployment, subject.Joined = primary, true
-	default:
-		// Ours is not visible yet, or someone else's came first. The judge tells which.
-		subject.Deployment.Revision = wanted
-		for _, d := range before.Deployments {
-			subject.Replaces = append(subject.Replaces, d.ID)
-		}
-	}
-	return subject
 }

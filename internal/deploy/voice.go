@@ -58,14 +58,14 @@ func (v *voice) say(t *target, tone report.Tone, format string, args ...any) {
 	v.emit(t, tone, fmt.Sprintf(format, args...))
 }
 
-// once says text unless it has been said.
-func (v *voice) once(tone report.Tone, text string) {
+// once gives a caution unless it has been given.
+func (v *voice) once(text string) {
 	v.mu.Lock()
 	said := v.said[text]
 	v.said[text] = true
 	v.mu.Unlock()
 	if !said {
-		v.emit(nil, tone, text)
+		v.emit(nil, report.Warn, text)
 	}
 }
 

@@ -46,15 +46,17 @@ func TestAThrottledRollbackLooksAgainBeforeEachTry(t *testing.T) {
 	play(t, s).wants(t, rollout.Flapping, report.RollbackSkipped, 1)
 }
 
-func TestNoRollbackToARevisionThatECSCompletedButThatLoops(t *testing.T) {
+func TestARollbackPassesOverARevisionThatECSCompletedButThatLoops(t *testing.T) {
 	t.Parallel()
 	s := watched(checked(), map[string]string{"rollback": "true"}, sim.Ago(10*time.Minute, sim.Deploy{Image: otherImage}))
 	s.World.Images = map[string]sim.Image{sim.NewImage: crashing(), otherImage: {Exit: sim.Exits(150*time.Second, 1)}}
 	got := play(t, s)
-	got.wants(t, rollout.Flapping, report.RollbackSkipped, 1)
-	if !strings.Contains(got.log, "already crashing and being replaced") {
-		t.Errorf("preflight missed the loop:\n%s", got.log)
+	got.wants(t, rollout.Flapping, report.RollbackSucceeded, 2)
+	if !strings.Contains(got.log, "already crashing and being replaced") || got.report.Services[0].Rollback.TaskDefinition != sim.DefinitionARN("web:1") {
+		t.Error(got.log)
 	}
+	s.World.Events = []sim.Event{sim.Ago(25*time.Hour, sim.Deploy{Image: otherImage})}
+	play(t, s).wants(t, rollout.Flapping, report.RollbackSkipped, 1)
 }
 
 func TestARollbackGoesToWhatSomeoneDeployedDuringOurMigration(t *testing.T) {

@@ -7,28 +7,8 @@ import (
 	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
-	"github.com/org/ecs-healthy-deploy/internal/taskdef"
 	"github.com/org/ecs-healthy-deploy/internal/words"
 )
-
-// Subject says which deployment to judge.
-type Subject struct {
-	// Deployment is ours. With no ID, ours is the first PRIMARY of its Revision, or the task set of CodeDeployID.
-	Deployment   Deployment
-	CodeDeployID string
-	// Replaces lists deployments that ours takes over from, although a stale reading may show them leading.
-	Replaces []string
-	// Joined is set when the deployment was there before this run.
-	Joined bool
-	// Before is the service as it was just before our write, or when we joined.
-	Before Service
-	// Desired is the count that our write set, if it did.
-	Desired *int
-	// Spec is nil if the definition cannot be read.
-	Spec *taskdef.Spec
-	// Firing names the gate's alarms that were in ALARM beforehand.
-	Firing []string
-}
 
 // Rules are the user's limits.
 type Rules struct {

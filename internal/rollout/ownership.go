@@ -44,13 +44,6 @@ func (j *Judge) locate(s Service, now time.Time) bool {
 	return false
 }
 
-func (s Subject) matches(d Deployment) bool {
-	if s.CodeDeployID != "" {
-		return d.ExternalID == s.CodeDeployID
-	}
-	return d.Primary && d.Revision == s.Deployment.Revision && !slices.Contains(s.Replaces, d.ID)
-}
-
 func (j *Judge) adopt(d Deployment, joined bool) {
 	j.id, j.ours, j.joined, j.failed = d.ID, d, joined, false
 	j.record, j.stage, j.completedAt = Record{}, -1, 0

@@ -1,0 +1,129 @@
+package deploy
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/org/ecs-healthy-deploy/internal/cloud"
+	"github.com/org/ecs-healthy-deploy/internal/input"
+	"github.com/org/ecs-healthy-deploy/internal/report"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/words"
+)
+
+// sendBack leaves the current deployment for the revision: by stopping it while that is allowed, else by deploying anew.
+func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, current rollout.Deployment, revision string) (rollout.Subject, *ending) {
+	if service.ByCodeDeploy() {
+		return r.sendBackByCodeDeploy(ctx, t, service, current, revision)
+	}
+	// A role or an endpoint without the record leaves UpdateService, so a slow answer is not worth much of a cancel's time.
+	recordCtx, cancel := r.Clock.WithTimeout(ctx, r.glance())
+	record, _ := r.cloud.Record(recordCtx, service, current.ID)
+	cancel()
+	serving, listed := service.Serving(current.ID)
+	if !listed {
+		serving = t.previous
+	}
+	// ECS goes back to its last completed deployment, which need not be the revision that we want.
+	stopLeadsThere := serving.Revision == revision && (serving.State == "COMPLETED" || serving.State == "")
+	switch {
+	case record.Replaced():
+		return rollout.Subject{}, overtakenBySomeone()
+	case record.RolledBack() && stopLeadsThere:
+		r.voice.say(t, report.Info, "ECS is already rolling back to %s; following that.", words.Name(revision))
+		return rollout.Restoring(service, current, revision), nil
+	case record.Ongoing() && stopLeadsThere:
+		err := r.cloud.StopAndRollBack(ctx, record.ARN)
+		if err == nil {
+			r.wrote(t, "Stopped deployment %s of service %s, rolling back to %s.", current.ID, service.Name, words.Name(revision))
+			return rollout.Restoring(service, current, revision), nil
+		}
+		if failed := cloud.AsError(err); failed.Passing() {
+			return rollout.Subject{}, r.writeFailed(err)
+		} else if failed.Kind != cloud.Denied {
+			// The deployment ended a moment ago, and how it ended decides what is safe now.
+			if subject, end, settled := r.afterRefusedStop(ctx, t, service, current, revision); settled {
+				return subject, end
+			}
+		}
+	}
+	if current.Revision == revision && r.config.Mode != input.Rollback {
+		return rollout.Subject{}, &ending{verdict: rollout.Invalid, message: "there is nothing good to go back to, since the service ran this same revision before"}
+	}
+	subject, err := r.updateService(ctx, t, service, cloud.ServiceUpdate{Revision: revision, OnlyIf: func(now rollout.Service) bool {
+		primary, _ := now.Primary()
+		return !primary.Created.After(current.Created) || rollout.SameRevision(primary.Revision, revision)
+	}})
+	if errors.Is(err, cloud.ErrPrecondition) {
+		return subject, overtakenBySomeone()
+	}
+	if err != nil {
+		return subject, r.writeFailed(err)
+	}
+	if subject.Deployment.ID != current.ID {
+		subject.Replaces = append(subject.Replaces, current.ID)
+	}
+	r.wrote(t, "Updated service %s back to %s%s.", service.Name, words.Name(revision), aside("deployment", subject.Deployment.ID))
+	return subject, nil
+}
+
+func overtakenBySomeone() *ending {
+	return &ending{verdict: rollout.Superseded, message: "someone else's deployment has taken over"}
+}
+
+// glance is how long a read that a rollback can do without may take.
+func (r *run) glance() time.Duration {
+	if !r.cancelled() {
+		return 15 * time.Second
+	}
+	return time.Second
+}
+
+// afterRefusedStop looks again once ECS would not stop the deployment. If that settles nothing, an update is next.
+func (r *run) afterRefusedStop(
+	ctx context.Context, t *target, before rollout.Service, current rollout.Deployment, revision string,
+) (subject rollout.Subject, end *ending, settled bool) {
+	service, err := r.cloud.Service(ctx, t.name)
+	if err != nil {
+		return subject, r.writeFailed(err), true
+	}
+	record, _ := r.cloud.Record(ctx, service, current.ID)
+	primary, _ := service.Primary()
+	switch {
+	case record.RolledBack() || record.StopRequested() || primary.RollingBack():
+		r.voice.say(t, report.Info, "ECS is rolling back to %s; following that.", words.Name(revision))
+		return rollout.Restoring(before, current, revision), nil, true
+	case record.Replaced() || primary.Created.After(current.Created):
+		return subject, overtakenBySomeone(), true
+	}
+	return subject, nil, false
+}
+
+func (r *run) sendBackByCodeDeploy(ctx context.Context, t *target, service rollout.Service, current rollout.Deployment, revision string) (rollout.Subject, *ending) {
+	id := current.ExternalID
+	if t.subject != nil {
+		id = cmp.Or(t.subject.CodeDeployID, id)
+	}
+	record, _ := r.cloud.CodeDeployRecord(ctx, id)
+	original, _ := service.Serving(current.ID)
+	if original.Revision == revision && record.Status != rollout.RecordSuccessful {
+		err := r.cloud.StopCodeDeploy(ctx, id)
+		if err == nil {
+			r.wrote(t, "Stopped CodeDeploy deployment %s, rolling back to %s.", id, words.Name(revision))
+			return rollout.Restoring(service, current, revision), nil
+		}
+		if !cloud.IsFinishedDeployment(err) {
+			return rollout.Subject{}, r.writeFailed(err)
+		}
+		if record, _ = r.cloud.CodeDeployRecord(ctx, id); record.RolledBack() || original.Primary && record.Status != rollout.RecordSuccessful {
+			r.voice.say(t, report.Info, "The CodeDeploy deployment has ended, and leaves %s serving.", words.Name(revision))
+			return rollout.Restoring(service, current, revision), nil
+		}
+	}
+	if t.group == nil {
+		return rollout.Subject{}, &ending{verdict: rollout.Error, message: "going back needs a new CodeDeploy deployment, and its group was not found; set codedeploy-application and codedeploy-deployment-group"}
+	}
+	return r.createDeployment(ctx, t, service, revision)
+}
