@@ -49,7 +49,7 @@ func toService(name string, s types.Service, awsTime time.Time) rollout.Service 
 	}
 	service.Events = make([]rollout.Event, 0, len(s.Events))
 	for _, e := range slices.Backward(s.Events) {
-		service.Events = append(service.Events, rollout.Event{ID: aws.ToString(e.Id), Message: aws.ToString(e.Message), At: aws.ToTime(e.CreatedAt)})
+		service.Events = append(service.Events, rollout.Event{ID: owned(aws.ToString(e.Id)), Message: aws.ToString(e.Message), At: aws.ToTime(e.CreatedAt)})
 	}
 	slices.SortStableFunc(service.Events, func(a, b rollout.Event) int { return a.At.Compare(b.At) })
 	if service.ReadAt = awsTime; len(service.Events) > 0 && service.Events[len(service.Events)-1].At.After(awsTime) {
@@ -144,10 +144,10 @@ func linearTime(stepPercent float64, stepMinutes int32) time.Duration {
 
 func toTask(t types.Task) rollout.Task {
 	task := rollout.Task{
-		ARN: aws.ToString(t.TaskArn), StartedBy: aws.ToString(t.StartedBy), Revision: aws.ToString(t.TaskDefinitionArn), Version: t.Version,
-		LastStatus: aws.ToString(t.LastStatus), DesiredStatus: aws.ToString(t.DesiredStatus), Health: string(t.HealthStatus),
+		ARN: owned(aws.ToString(t.TaskArn)), StartedBy: owned(aws.ToString(t.StartedBy)), Revision: owned(aws.ToString(t.TaskDefinitionArn)), Version: t.Version,
+		LastStatus: owned(aws.ToString(t.LastStatus)), DesiredStatus: owned(aws.ToString(t.DesiredStatus)), Health: owned(t.HealthStatus),
 		Created: aws.ToTime(t.CreatedAt), Started: aws.ToTime(t.StartedAt),
-		StopCode: string(t.StopCode), StopReason: aws.ToString(t.StoppedReason), Host: aws.ToString(t.ContainerInstanceArn),
+		StopCode: owned(t.StopCode), StopReason: owned(aws.ToString(t.StoppedReason)), Host: owned(aws.ToString(t.ContainerInstanceArn)),
 	}
 	for _, at := range []*time.Time{t.StoppingAt, t.ExecutionStoppedAt, t.StoppedAt} {
 		if at != nil && (task.Stopping.IsZero() || at.Before(task.Stopping)) {
@@ -170,7 +170,7 @@ func toTask(t types.Task) rollout.Task {
 	}
 	for _, address := range aws.ToStringSlice(addresses) {
 		if address != "" && !slices.Contains(task.Addresses, address) {
-			task.Addresses = append(task.Addresses, address)
+			task.Addresses = append(task.Addresses, owned(address))
 		}
 	}
 	// ECS promises no order.
@@ -180,14 +180,17 @@ func toTask(t types.Task) rollout.Task {
 
 func toContainer(c types.Container) rollout.Container {
 	container := rollout.Container{
-		Name: aws.ToString(c.Name), RuntimeID: aws.ToString(c.RuntimeId), LastStatus: aws.ToString(c.LastStatus),
-		Health: string(c.HealthStatus), Reason: aws.ToString(c.Reason), ExitCode: c.ExitCode,
+		Name: owned(aws.ToString(c.Name)), RuntimeID: owned(aws.ToString(c.RuntimeId)), LastStatus: owned(aws.ToString(c.LastStatus)),
+		Health: owned(c.HealthStatus), Reason: owned(aws.ToString(c.Reason)), ExitCode: c.ExitCode,
 	}
 	for _, b := range c.NetworkBindings {
 		container.Ports = append(container.Ports, rollout.PortBinding{Container: int(aws.ToInt32(b.ContainerPort)), Host: int(aws.ToInt32(b.HostPort))})
 	}
 	return container
 }
+
+// owned copies a string that is kept for long. The SDK cuts a reply's strings from one 4 KiB block, which any of them would keep alive.
+func owned[S ~string](s S) string { return strings.Clone(string(s)) }
 
 func orDefault[T any](value *T, fallback T) T {
 	if value == nil {

@@ -141,7 +141,7 @@ func (x *taskIndex) take(described map[string]rollout.Task) rollout.Tasks {
 			continue
 		case task.Settled():
 			delete(x.open, arn)
-			x.settled[words.Name(arn)] = true
+			x.settled[words.Name(task.ARN)] = true
 		default:
 			x.unsettled++
 		}
