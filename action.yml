@@ -43,7 +43,7 @@ inputs:
   max-failures:
     description: "The number of crashed tasks at which the rollout is `flapping`. Default: 3, or more for a large service."
   poll-interval:
-    description: "The time between readings. Default: `4s`."
+    description: "The time between readings. It stretches after a reading that took many calls. Default: `4s`."
   wait-for-service-stability:
     description: "From the official action: `true` is `wait-until: completed`, and `false` is `wait-until: started`."
   wait-for-minutes:

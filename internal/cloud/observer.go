@@ -30,7 +30,7 @@ type Look struct {
 
 // Snapshots reads up to ServicesPerCall services, sharing calls among them. A part that fails says so in its snapshot.
 func (c *Client) Snapshots(ctx context.Context, looks []Look) []rollout.Snapshot {
-	began := c.Clock.Now()
+	began, callsBefore := c.Clock.Now(), c.pace.calls.Load()
 	names := make([]string, len(looks))
 	for i, look := range looks {
 		names[i] = look.Observer.service
@@ -55,7 +55,7 @@ func (c *Client) Snapshots(ctx context.Context, looks []Look) []rollout.Snapshot
 	c.readTasks(ctx, looks, snapshots, active)
 	SideBySide(len(active), func(n int) { c.readRest(ctx, looks[active[n]], &snapshots[active[n]]) })
 	for i := range snapshots {
-		snapshots[i].Ended = c.Clock.Now()
+		snapshots[i].Ended, snapshots[i].Calls = c.Clock.Now(), int(c.pace.calls.Load()-callsBefore)/len(looks)
 	}
 	return snapshots
 }

@@ -23,6 +23,8 @@ type pace struct {
 	buckets map[string]*rate.Limiter
 	// answered is set once any call has succeeded.
 	answered atomic.Bool
+	// calls counts every attempt.
+	calls atomic.Int64
 
 	mu     sync.Mutex
 	jitter *rand.Rand
@@ -40,7 +42,7 @@ func newPace(c clock.Clock, poll time.Duration) *pace {
 	}
 	p.buckets = map[string]*rate.Limiter{
 		"services": limiter(9.5, 45), "tasks": limiter(9.5, 45), "deployments": limiter(9.5, 20),
-		"definitions": limiter(9.5, 25), "balancers": limiter(4.8, 18), "logs": limiter(5, 10), "alarms": limiter(4, 4),
+		"definitions": limiter(9.5, 25), "balancers": limiter(4.75, 15), "logs": limiter(5, 5), "alarms": limiter(4, 4),
 	}
 	return p
 }
@@ -67,6 +69,7 @@ func bucketOf(action string) string {
 }
 
 func (p *pace) wait(ctx context.Context, action string) error {
+	p.calls.Add(1)
 	bucket := p.buckets[bucketOf(action)]
 	if bucket == nil {
 		return ctx.Err()

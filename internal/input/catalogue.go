@@ -64,7 +64,7 @@ func waitingInputs() []declaration {
 		{name: "max-failures", kind: numberKind, otherwise: "3, or more for a large service",
 			about: "The number of crashed tasks at which the rollout is `flapping`."},
 		{name: "poll-interval", kind: durationKind, fallback: "4s",
-			about: "The time between readings."},
+			about: "The time between readings. It stretches after a reading that took many calls."},
 		{name: "wait-for-service-stability", kind: booleanKind,
 			about: "From the official action: `true` is `wait-until: completed`, and `false` is `wait-until: started`."},
 		{name: "wait-for-minutes", kind: numberKind,

@@ -101,14 +101,14 @@ func (j *Judge) Observe(s Snapshot) Step {
 	j.polls++
 	j.firstReading, j.lastLed = cmp.Or(j.firstReading, s.Began), cmp.Or(j.lastLed, s.Began)
 	outcome := j.decide(s)
-	step := Step{Next: j.rules.PollInterval}
+	step := Step{Next: j.pauseAfter(s)}
 	j.confirm = j.tasks.readings == 0 && !j.narrow
 	switch {
 	case outcome != nil && (s.Asked.Thorough || outcome.Verdict == Unknown):
 		step.Outcome = outcome
 	case outcome != nil:
 		j.confirm, step.Next = true, 0
-	case j.waiting.left > 0 && j.waiting.left <= j.rules.PollInterval:
+	case j.waiting.left > 0 && j.waiting.left <= step.Next:
 		j.confirm, step.Next = true, j.waiting.left
 	}
 	step.Changes = j.story.take()

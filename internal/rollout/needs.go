@@ -1,13 +1,27 @@
 package rollout
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	// thoroughEvery is the number of polls between thorough readings, which catch what events do not announce.
 	thoroughEvery = 8
 	// slowEvery is the number of polls between readings of the parts that change slowly.
 	slowEvery = 2
+	// usualCalls is what a reading may take without the next being put off, and fleetTasks the same in tasks.
+	usualCalls, fleetTasks = 4, 1000
 )
+
+// pauseAfter spaces costly readings out: by up to three quarters, or more while ECS is still launching a very large fleet.
+func (j *Judge) pauseAfter(s Snapshot) time.Duration {
+	stretch := min(max(float64(s.Calls)/usualCalls, 1), 1.75)
+	if j.ours.Running < j.service.Desired {
+		stretch = max(stretch, float64(len(j.tasks.open))/fleetTasks)
+	}
+	return time.Duration(stretch * float64(j.rules.PollInterval))
+}
 
 // Needs says what the next snapshot should hold.
 func (j *Judge) Needs() Needs { return j.needs(j.confirm || j.polls%thoroughEvery == 0) }

@@ -32,6 +32,8 @@ type Snapshot struct {
 	// Began and Ended are on our clock.
 	Began, Ended time.Time
 	Asked        Needs
+	// Calls is the service's share of the calls that the reading took.
+	Calls int
 
 	Service Reading[Service]
 	Tasks   Reading[Tasks]
