@@ -49,8 +49,8 @@ func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, 
 			}
 		}
 	}
-	if current.Revision == revision && r.config.Mode != input.Rollback {
-		return rollout.Subject{}, &ending{verdict: rollout.Invalid, message: "there is nothing good to go back to, since the service ran this same revision before"}
+	if end := r.refuseRepeat(current, revision); end != nil {
+		return rollout.Subject{}, end
 	}
 	subject, err := r.updateService(ctx, t, service, cloud.ServiceUpdate{Revision: revision, OnlyIf: func(now rollout.Service) bool {
 		primary, _ := now.Primary()
@@ -67,6 +67,14 @@ func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, 
 	}
 	r.wrote(t, "Updated service %s back to %s%s.", service.Name, words.Name(revision), aside("deployment", subject.Deployment.ID))
 	return subject, nil
+}
+
+// refuseRepeat stops an automatic rollback from deploying the very revision that has just failed.
+func (r *run) refuseRepeat(current rollout.Deployment, revision string) *ending {
+	if current.Revision != revision || r.config.Mode == input.Rollback {
+		return nil
+	}
+	return &ending{verdict: rollout.Invalid, message: "there is nothing good to go back to, since the service ran this same revision before"}
 }
 
 func overtakenBySomeone() *ending {
@@ -121,6 +129,9 @@ func (r *run) sendBackByCodeDeploy(ctx context.Context, t *target, service rollo
 			r.voice.say(t, report.Info, "The CodeDeploy deployment has ended, and leaves %s serving.", words.Name(revision))
 			return rollout.Restoring(service, current, revision), nil
 		}
+	}
+	if end := r.refuseRepeat(current, revision); end != nil {
+		return rollout.Subject{}, end
 	}
 	if t.group == nil {
 		return rollout.Subject{}, &ending{verdict: rollout.Error, message: "going back needs a new CodeDeploy deployment, and its group was not found; set codedeploy-application and codedeploy-deployment-group"}

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"maps"
 	"testing"
 	"testing/synctest"
 
@@ -22,6 +23,9 @@ func TestShrunkCases(t *testing.T) {
 	lostUpdate := sim.At(0, sim.Outage{Action: "ecs:UpdateService", Fault: sim.LostReply, Calls: 1})
 	blind := sim.After(second, sim.Outage{Fault: sim.ServerError, For: 90 * second})
 	noSecret := sim.Image{Pull: 2 * second, Fail: sim.SecretNotFound("web/database")}
+	forced := kept(sim.Service{Definition: checked, CodeDeploy: &sim.CodeDeploy{}}, sim.Image{}, sim.After(second, sim.Outage{Action: "ecs:ListTasks", Fault: sim.Throttle, For: 160 * second}))
+	forced.timeout = 3 * minute
+	maps.Copy(forced.Inputs, map[string]string{"image": "", "force-new-deployment": "true", "rollback": "true", "rollback-timeout": "2m", "timeout": "3m"})
 	for name, test := range map[string]struct {
 		trial trial
 		want  rollout.Verdict
@@ -31,6 +35,7 @@ func TestShrunkCases(t *testing.T) {
 				sim.Image{Pull: 3 * second, Check: sim.PassesAfter(35 * second)}, sim.After(8*second, sim.Outage{Fault: sim.Hang, For: minute})),
 			rollout.Healthy,
 		},
+		"a forced CodeDeploy deployment is not rolled back to its own revision": {forced, rollout.Deadline},
 		"ours is rolled back to a new id before the lost reply is made up for": {
 			kept(sim.Service{Desired: 4, Breaker: &sim.Breaker{Rollback: true, Vanish: true, NewID: true}}, noSecret, lostUpdate, blind),
 			rollout.RolledBack,
