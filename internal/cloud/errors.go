@@ -117,6 +117,10 @@ func classify(action string, err error) *Error {
 	default:
 		failed.Message = innermost(err)
 	}
+	if !failed.Passing() && (retry.RetryableError{}).IsErrorRetryable(err).Bool() {
+		// The signature was refused for our clock's skew, which the SDK has now measured and corrects for.
+		failed.Kind = Throttled
+	}
 	if strings.Contains(err.Error(), "failed to refresh cached credentials") {
 		// The answer was to the request for credentials. The call itself was never sent.
 		if failed.Passing() {

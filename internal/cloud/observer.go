@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/words"
 )
 
 // Observer reads one service again and again. It is not safe for concurrent use.
@@ -102,6 +103,10 @@ func (c *Client) readRest(ctx context.Context, look Look, s *rollout.Snapshot) {
 	if len(needs.Alarms) > 0 {
 		s.Firing = part(o, "alarms", func() ([]string, error) {
 			alarms, err := c.alarms(ctx, briefly, needs.Alarms)
+			if err == nil && len(alarms.Unknown) > 0 {
+				// An alarm that is not listed is not known to be quiet.
+				err = &Error{Action: "cloudwatch:DescribeAlarms", Message: words.List(alarms.Unknown) + " is no longer listed"}
+			}
 			return alarms.Firing, err
 		})
 	}

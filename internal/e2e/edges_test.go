@@ -5,8 +5,10 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
@@ -86,6 +88,24 @@ func TestAnEmptyOrBrokenReplyIsNotAnEmptyList(t *testing.T) {
 		})
 		if code != 5 {
 			t.Errorf("%q: exit code %d, want unknown\n%s", body, code, log)
+		}
+	}
+}
+
+func TestASignatureRefusedForClockSkewIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	for skew, want := range map[time.Duration]int{time.Hour: 0, 0: 2} {
+		var refused atomic.Bool
+		code, log := playTampered(t, named(t, "good", nil), func(string) *http.Response {
+			if refused.Swap(true) {
+				return nil
+			}
+			response := answer(http.StatusBadRequest, `{"__type":"InvalidSignatureException","message":"Signature expired"}`)
+			response.Header.Set("Date", time.Now().Add(skew).UTC().Format(http.TimeFormat))
+			return response
+		})
+		if code != want {
+			t.Errorf("skew %s: exit code %d, want %d\n%s", skew, code, want, log)
 		}
 	}
 }

@@ -66,6 +66,16 @@ func (j *Judge) assessTasks(s Snapshot) {
 	}
 }
 
+// noteLapses restarts the soak of tasks seen failing in a reading that was too incomplete to prove anything good.
+func (j *Judge) noteLapses() {
+	for _, t := range j.live {
+		if seen := checkContainers(t.Task, j.subject.Spec); t.running && seen.failing {
+			t.condition = seen
+			j.setHealth(t)
+		}
+	}
+}
+
 func (j *Judge) setHealth(t *tracked) {
 	if t.condition.failing && t.firstFailing == 0 {
 		t.firstFailing = j.tasks.readings

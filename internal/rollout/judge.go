@@ -139,6 +139,7 @@ func (j *Judge) decide(s Snapshot) *Outcome {
 	}
 	if !whole {
 		j.watch.missed, j.waiting.left = true, 0
+		j.noteLapses()
 		// Crashes that we saw for ourselves stand, whatever else could not be read.
 		if j.seen && !j.joined && !j.idle() && s.Tasks.State == Read {
 			return j.judgeCrashes()

@@ -24,15 +24,17 @@ func TestWithoutAnyCheckATaskFirstRunsFor40Seconds(t *testing.T) {
 	r.reaches(Healthy, 0)
 }
 
-func TestALapseRestartsTheSoak(t *testing.T) {
-	r := newRig(t, 1)
-	task := r.start(healthHealthy)
-	r.undecided(24 * time.Second)
-	task.Health = healthUnhealthy
-	r.undecided(poll)
-	task.Health = healthHealthy
-	r.undecided(soak)
-	r.reaches(Healthy, 0)
+func TestALapseRestartsTheSoakEvenIfTheRestOfTheReadingFailed(t *testing.T) {
+	for _, targets := range []State{Read, Unanswered} {
+		r := newRig(t, 1)
+		task := r.start(healthHealthy)
+		r.undecided(24 * time.Second)
+		task.Health, r.tamper = healthUnhealthy, func(s *Snapshot) { s.Targets.State = targets }
+		r.undecided(poll)
+		task.Health, r.tamper = healthHealthy, func(*Snapshot) {}
+		r.undecided(soak)
+		r.reaches(Healthy, 0)
+	}
 }
 
 func TestAnOutageCountsNeitherAsSoakNorAsStall(t *testing.T) {
