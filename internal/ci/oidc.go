@@ -23,7 +23,7 @@ func HasOIDC(environ map[string]string) bool {
 // OIDCToken asks GitHub, once, for a new token that AWS STS accepts. It lasts only minutes.
 func OIDCToken(ctx context.Context, client *http.Client, environ map[string]string) (string, error) {
 	if !HasOIDC(environ) {
-		return "", errors.New("this job may not ask GitHub for an OIDC token: add `id-token: write` to its permissions (a pull request from a fork never gets it)")
+		return "", errors.New("this job may not ask GitHub for an OIDC token: add id-token: write to its permissions (a pull request from a fork never gets it)")
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, environ[oidcAddress], nil)
 	if err != nil {
@@ -44,7 +44,7 @@ func OIDCToken(ctx context.Context, client *http.Client, environ map[string]stri
 	switch response.StatusCode {
 	case http.StatusOK:
 	case http.StatusUnauthorized, http.StatusForbidden:
-		return "", fmt.Errorf("GitHub refused an OIDC token (%s): check that the job's permissions have `id-token: write`", response.Status)
+		return "", fmt.Errorf("GitHub refused an OIDC token (%s): check that the job's permissions have id-token: write", response.Status)
 	default:
 		return "", fmt.Errorf("GitHub answered %s when asked for an OIDC token", response.Status)
 	}

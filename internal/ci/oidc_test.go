@@ -24,7 +24,7 @@ func TestOIDCToken(t *testing.T) {
 	}))
 	defer issuer.Close()
 	for bearer, want := range map[string]string{
-		"good": "api-version=2.0&audience=sts.amazonaws.com <nil>", "": "add `id-token: write`", "other": "have `id-token: write`",
+		"good": "api-version=2.0&audience=sts.amazonaws.com <nil>", "": "add id-token: write", "other": "have id-token: write",
 		"empty": "holds no OIDC token", "down": "502 Bad Gateway",
 	} {
 		env := map[string]string{"ACTIONS_ID_TOKEN_REQUEST_URL": issuer.URL + "?api-version=2.0", "ACTIONS_ID_TOKEN_REQUEST_TOKEN": bearer}

@@ -128,6 +128,7 @@ func script(s Scenario, endpoint, dir string) string {
 	text.WriteString("# Then run: ecs-healthy-deploy\n")
 	if s.Name == "" {
 		fmt.Fprintf(&text, "# For a bad release add --image %s, or the tag crashes or missing.\n", flappingImage)
+		text.WriteString("# For watch or rollback, unset INPUT_IMAGE first.\n")
 	}
 	text.WriteString("# Ctrl-C stops the simulator.\n")
 	return text.String()

@@ -37,9 +37,10 @@ func (r *run) signIn(ctx context.Context) error {
 	case errors.Is(err, cloud.ErrNoCredentials):
 		return withCause(cause.Credentials, invalid(mistakef("no AWS credentials were found; set role-to-assume, or AWS_ACCESS_KEY_ID and "+
 			"AWS_SECRET_ACCESS_KEY (aws-actions/configure-aws-credentials does that), and pass them into the container")))
+	case cloud.AsError(err).Code == "":
+		return withCause(cause.Credentials, invalid(mistakef("the AWS credentials could not be obtained: %s", cloud.AsError(err).Why())))
 	default:
-		return withCause(cause.Credentials, invalid(mistakef("the AWS credentials could not be obtained (%s); "+
-			"check the role's ARN and its trust policy", cloud.AsError(err).Why())))
+		return withCause(cause.Credentials, invalid(mistakef("AWS gave no credentials (%s); check the role's ARN and its trust policy", cloud.AsError(err).Why())))
 	}
 	r.Scrubber.Secret(credentials.SecretAccessKey)
 	r.Scrubber.Secret(credentials.SessionToken)
