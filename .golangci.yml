@@ -30,7 +30,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: _test\.go$|^internal/sim/ # made-up data, seeded dice
+      - path: _test\.go$|internal/sim/ # made-up data, seeded dice
         linters: [gosec]
 
   settings:

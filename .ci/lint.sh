@@ -8,4 +8,5 @@ go vet ./...
 go vet -tags aws ./...
 shellcheck --shell=bash --external-sources .ci/run .ci/*.sh
 actionlint .github/workflows/*.yml .ci/fixtures/workflow.yml
-golangci-lint run --allow-parallel-runners
+# A shared cache would report findings at the paths of another clone.
+GOLANGCI_LINT_CACHE=$scratch/lint golangci-lint run --allow-parallel-runners
