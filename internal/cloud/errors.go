@@ -149,7 +149,7 @@ func kindOf(code, message string, status int) Kind {
 		return Throttled
 	case strings.HasPrefix(code, "AccessDenied"), status == http.StatusForbidden, strings.Contains(message, "not authorized to perform"):
 		return Denied
-	case status == http.StatusNotImplemented:
+	case status == http.StatusNotImplemented, status == http.StatusNotFound && (code == "" || code == "UnknownError"):
 		return Unsupported
 	case status >= http.StatusInternalServerError, status == http.StatusRequestTimeout:
 		return Ambiguous

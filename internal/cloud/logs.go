@@ -13,7 +13,7 @@ import (
 )
 
 // mostLogPages bounds a read, since pages can be empty with more to come.
-const mostLogPages = 20
+const mostLogPages = 50
 
 // IsMissingLog reports whether err says that the log group or stream does not exist.
 func IsMissingLog(err error) bool { return hasCode(err, "ResourceNotFoundException") }
@@ -30,15 +30,15 @@ func (c *Client) LastLogLines(ctx context.Context, from taskdef.LogDestination, 
 		}
 		// The end of a stream is marked by getting back the token that was sent.
 		if in.NextToken != nil && aws.ToString(out.NextBackwardToken) == *in.NextToken && len(lines) > 0 {
-			break
+			return lines, nil
 		}
 		lines = slices.Concat(toLines(out.Events), lines)
 		if len(lines) >= limit || out.NextBackwardToken == nil || aws.ToString(in.NextToken) == *out.NextBackwardToken {
-			break
+			return lines[max(len(lines)-limit, 0):], nil
 		}
 		in.NextToken = out.NextBackwardToken
 	}
-	return lines[max(len(lines)-limit, 0):], nil
+	return lines, &Error{Action: "logs:GetLogEvents", Kind: Refused, Message: "page after page came back empty"}
 }
 
 // LogTail follows a stream from its start.

@@ -106,9 +106,9 @@ func (r *run) createDeployment(ctx context.Context, t *target, before rollout.Se
 			now, readErr := r.cloud.DeploymentGroup(ctx, group.Application, group.Name)
 			switch {
 			case readErr != nil:
-			case mayExist && now.Last != group.Last:
+			case mayExist && now.Last != group.Last && r.cloud.Deploys(ctx, now.Last, appSpec.JSON(revision)):
 				id, err = now.Last, nil
-			case !mayExist:
+			case !mayExist || now.Last != group.Last:
 				now.Last = cmp.Or(cloud.BusyWith(err), now.Last)
 				return rollout.Subject{}, &ending{verdict: rollout.Error, message: r.busy(now) + "."}
 			case cloud.AsError(err).Kind == cloud.Ambiguous || cloud.IsBusyGroup(err):

@@ -113,6 +113,9 @@ func (r *run) checkStack(ctx context.Context, t *target) error {
 
 func (r *run) findDeployment(ctx context.Context, t *target) (rollout.Deployment, error) {
 	id := cmp.Or(r.config.DeploymentID, t.before.Current())
+	if t.group != nil && t.group.Active {
+		id = cmp.Or(r.config.DeploymentID, t.group.Last)
+	}
 	if id == "" {
 		return rollout.Deployment{}, invalid(mistakef("service: %q has no deployment to watch; start one first, or set appear-timeout to wait for it", t.before.Name))
 	}
@@ -125,15 +128,18 @@ func (r *run) findDeployment(ctx context.Context, t *target) (rollout.Deployment
 		if d, listed := t.before.Deployment(id); listed {
 			return d, nil
 		}
-		if d, found := r.findEnded(ctx, t, id); found {
+		d, ended := r.findEnded(ctx, t, id)
+		if ended {
 			return d, nil
 		}
-		if look == looks {
+		if d.ExternalID != "" {
+			r.voice.waiting("Waiting for CodeDeploy to create the task set of " + id + ".")
+		} else if look >= looks {
 			return rollout.Deployment{}, invalid(mistakef("deployment-id: %s has no deployment %q, now or in the history that can be read; "+
 				"give the deployment-id output of the run to resume, or leave it out to watch the current one", t.before.Name, id))
 		}
 		if err := r.Clock.Sleep(ctx, r.config.Waiting.PollInterval); err != nil {
-			return rollout.Deployment{}, r.readFailed(err)
+			return rollout.Deployment{}, &ending{verdict: rollout.Deadline, message: "the timeout of " + words.Duration(r.timeout) + " passed while waiting for deployment " + id + " to show in the service."}
 		}
 		service, err := r.cloud.Service(ctx, t.name)
 		if err != nil {
@@ -144,14 +150,18 @@ func (r *run) findDeployment(ctx context.Context, t *target) (rollout.Deployment
 }
 
 // findEnded looks for a deployment that the service no longer lists. Any of these sources may be closed to the role.
+// A CodeDeploy deployment that has yet to make its task set comes back too, but not as ended.
 func (r *run) findEnded(ctx context.Context, t *target, id string) (rollout.Deployment, bool) {
 	if t.before.ByCodeDeploy() {
-		record, err := r.cloud.CodeDeployRecord(ctx, id)
-		// With an id of its own, the judge can set it against the task set that came after.
-		if record.Status == rollout.RecordSuccessful {
+		switch record, _ := r.cloud.CodeDeployRecord(ctx, id); record.Status {
+		case "":
+			return rollout.Deployment{}, false
+		case rollout.RecordSuccessful:
+			// With an id of its own, the judge can set it against the task set that came after.
 			return rollout.Deployment{ID: id, ExternalID: id, Created: record.Created}, true
+		default:
+			return rollout.Deployment{ExternalID: id, Created: record.Created}, !record.Ongoing()
 		}
-		return rollout.Deployment{ExternalID: id, Created: record.Created}, err == nil && record.Status != ""
 	}
 	history, _ := r.cloud.History(ctx, t.name)
 	for _, past := range history {

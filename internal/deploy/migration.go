@@ -158,6 +158,9 @@ func (r *run) endMigration(ctx context.Context, m *migration, end diagnosis.Migr
 		r.stopMigration(ctx, m, "its work is done")
 	}
 	if end.Failure.Cause == cause.None {
+		if len(end.Bystanders) > 0 {
+			r.warnf(nil, "The migration exited 0, but %s failed beside it. If that came first, the migration was stopped early.", words.List(end.Bystanders))
+		}
 		// The last lines reach CloudWatch a moment after the exit.
 		if m.tail != nil && !m.mute && r.Clock.Sleep(ctx, min(r.config.Waiting.PollInterval, 2*time.Second)) == nil {
 			r.stream(ctx, m)

@@ -2,8 +2,6 @@ package diagnosis
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/org/ecs-healthy-deploy/internal/cause"
@@ -76,28 +74,4 @@ func liveTasks(account rollout.Account) []rollout.Task {
 		}
 	}
 	return tasks
-}
-
-// sidecarImages are agents and proxies that run beside an application.
-var sidecarImages = []string{"fluent", "otel", "datadog", "xray", "envoy", "cloudwatch-agent", "newrelic", "sql-proxy"}
-
-// mainContainer guesses the application among the essential containers: one that no other waits for, and no known agent.
-func mainContainer(spec *taskdef.Spec) string {
-	if spec == nil {
-		return ""
-	}
-	best := ""
-	for _, c := range spec.Containers {
-		if !c.Essential {
-			continue
-		}
-		awaited := slices.ContainsFunc(spec.Containers, func(other taskdef.Container) bool {
-			return slices.ContainsFunc(other.DependsOn, func(d taskdef.Dependency) bool { return d.Container == c.Name })
-		})
-		if !awaited && !slices.ContainsFunc(sidecarImages, func(name string) bool { return strings.Contains(c.Image, name) }) {
-			return c.Name
-		}
-		best = cmp.Or(best, c.Name)
-	}
-	return best
 }

@@ -23,7 +23,7 @@ func TestTheApplicationIsTheWorkerUnlessOneIsNamed(t *testing.T) {
 		{nil, []string{"app"}},
 		{map[string]bool{"init": true}, []string{"init"}},
 		{map[string]bool{"router": false}, []string{"app"}},
-		{map[string]bool{"init": true, "app": false}, []string{"app", "init"}},
+		{map[string]bool{"init": true, "app": false}, []string{"init", "app"}},
 	} {
 		if got := CrewOf(spec, test.overrides, nil).Workers; !slices.Equal(got, test.want) {
 			t.Errorf("%v: got %v, want %v", test.overrides, got, test.want)
@@ -38,6 +38,31 @@ func TestTheApplicationsOwnErrorFailsAnotherContainersMigration(t *testing.T) {
 		}}
 		if end, _ := JudgeMigration(task, CrewOf(nil, map[string]bool{"job": true}, []string{"app"}), nil); end.Failure.Cause != want {
 			t.Errorf("app exited %d: %+v", code, end.Failure)
+		}
+	}
+}
+
+func TestSeveralEssentialContainersWithoutACommand(t *testing.T) {
+	for name, test := range map[string]struct {
+		second     string
+		overrides  map[string]bool
+		app, other int32
+		blamed     string
+	}{
+		"named like a migration, and fails":    {"migrate", nil, 0, 1, "migrate"},
+		"named like a migration, and succeeds": {"migrate", nil, 143, 0, ""},
+		"overridden, and succeeds":             {"job", map[string]bool{"job": false}, 143, 0, ""},
+		"overridden, and is killed":            {"job", map[string]bool{"job": false}, 0, 137, "job"},
+		"fails beside a graceful application":  {"job", nil, 0, 1, "job"},
+		"ends the task under the application":  {"job", nil, 143, 0, "app"},
+		"fails under a commanded application":  {"job", map[string]bool{"app": true}, 143, 1, "job"},
+	} {
+		spec := &taskdef.Spec{Containers: []taskdef.Container{{Name: "app", Essential: true}, {Name: test.second, Essential: true}}}
+		task := rollout.Task{LastStatus: "STOPPED", StopCode: "EssentialContainerExited", Containers: []rollout.Container{
+			{Name: "app", ExitCode: &test.app}, {Name: test.second, ExitCode: &test.other},
+		}}
+		if end, _ := JudgeMigration(task, CrewOf(spec, test.overrides, nil), spec); end.Failure.Container != test.blamed {
+			t.Errorf("%s: %+v", name, end.Failure)
 		}
 	}
 }

@@ -123,6 +123,21 @@ func TestACancelDuringRunTaskStillStopsTheTask(t *testing.T) {
 	}
 }
 
+func TestSomeoneElsesCodeDeployDeploymentIsNotTakenForOurs(t *testing.T) {
+	t.Parallel()
+	service := checked()
+	service.CodeDeploy = &sim.CodeDeploy{}
+	for _, denied := range [][]string{nil, {"codedeploy:GetDeployment"}} {
+		s := watched(service, map[string]string{"rollback": "true"},
+			sim.At(0, sim.Outage{Action: "codedeploy:CreateDeployment", Fault: sim.ServerError, Calls: 1}), sim.At(2*time.Second, sim.Deploy{Image: otherImage}))
+		s.World.Images, s.World.Deny = map[string]sim.Image{otherImage: crashing()}, denied
+		got := play(t, s)
+		if verdict := got.report.Verdict; verdict != rollout.Error && verdict != rollout.Superseded || len(got.bodies("codedeploy:StopDeployment")) > 0 {
+			t.Error(got.log)
+		}
+	}
+}
+
 func TestTheSmokeTestIsNotFooledByARedirect(t *testing.T) {
 	t.Parallel()
 	app := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

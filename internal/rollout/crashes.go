@@ -31,25 +31,26 @@ type tally struct {
 // wentWrong marks the first trouble of a task, both in AWS's time and in our readings.
 // ECS starts the replacement of an unhealthy task before it stops it, and records no time for turning unhealthy.
 type wentWrong struct {
-	stopping time.Time
-	reading  int
-	started  time.Time
+	created, started, stopping time.Time
+	// firstSeen, failing and stopped number the readings; zero means never.
+	firstSeen, failing, stopped int
 }
 
 func (t *tracked) wentWrong() wentWrong {
-	mark := wentWrong{stopping: t.Stopping, reading: t.firstFailing, started: later(t.Created, t.Started)}
-	if t.Stopping.IsZero() && mark.reading == 0 {
-		mark.reading = t.firstSeen + 1
-	}
-	return mark
+	return wentWrong{t.Created, later(t.Created, t.Started), t.Stopping, t.firstSeen, t.firstFailing, t.stop.reading}
 }
 
 // preceded reports whether t was created after the trouble.
 func (w wentWrong) preceded(t *tracked) bool {
-	if !w.stopping.IsZero() && !t.Created.Before(w.stopping) && t.Created.After(w.started) {
-		return true
+	seenAfter := func(reading int) bool { return reading > 0 && t.firstSeen >= reading && t.firstSeen > w.firstSeen }
+	switch {
+	case t.Created.After(w.started) && !w.stopping.IsZero():
+		return !t.Created.Before(w.stopping) || seenAfter(w.failing)
+	case t.Created.After(w.started), t.Created.Equal(w.started), t.Created.Equal(w.created), t.Created.IsZero():
+		// The times are missing, or too coarse to order the two.
+		return seenAfter(cmp.Or(w.failing, w.stopped))
 	}
-	return w.reading > 0 && t.firstSeen > 1 && t.firstSeen >= w.reading && t.Created.After(w.started)
+	return false
 }
 
 func later(a, b time.Time) time.Time {

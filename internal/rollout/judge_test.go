@@ -59,6 +59,22 @@ func TestAReplacementMustOutlastTheTaskThatCrashed(t *testing.T) {
 	r.reaches(Healthy, 0)
 }
 
+func TestALoopIsSeenEvenWithoutTaskTimes(t *testing.T) {
+	r := newRig(t, 1)
+	r.tamper = func(s *Snapshot) {
+		for i := range s.Tasks.Value.Items {
+			task := &s.Tasks.Value.Items[i]
+			task.Created, task.Started, task.Stopping = time.Time{}, time.Time{}, time.Time{}
+		}
+	}
+	for _, life := range []time.Duration{20 * time.Second, 40 * time.Second, 60 * time.Second} {
+		task := r.start(healthHealthy)
+		r.undecided(life)
+		r.exit(task, 1)
+	}
+	r.reaches(Flapping, poll)
+}
+
 func TestOneBadWaveIsNoLoop(t *testing.T) {
 	r := newRig(t, 4)
 	wave := []*Task{r.start("UNKNOWN"), r.start("UNKNOWN"), r.start("UNKNOWN"), r.start("UNKNOWN")}

@@ -38,6 +38,8 @@ type tracked struct {
 type stop struct {
 	// finding has no class while ECS has not said enough.
 	finding cause.Finding
+	// reading is the one in which the stop was first seen.
+	reading int
 	// ours is set if the task was of the deployment that we followed when it stopped.
 	ours bool
 	// earlier is set if the stop came before we joined the deployment.
@@ -93,7 +95,7 @@ func (l *ledger) record(reading Tasks) []*tracked {
 }
 
 func byAge(a, b *tracked) int {
-	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ARN, b.ARN))
+	return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.firstSeen, b.firstSeen), cmp.Compare(a.ARN, b.ARN))
 }
 
 // live returns the tasks that have not been told to stop: those of the deployment, and the others.

@@ -77,7 +77,10 @@ func (j *Judge) judgeOwnership(now time.Time) *Outcome {
 	primary, _ := j.service.Primary()
 	_, listed := j.service.Deployment(j.id)
 	displaced := primary.ID != "" && primary.ID != j.id && !slices.Contains(j.subject.Replaces, primary.ID)
-	switch {
+	switch wanted := j.subject.Deployment.Revision; {
+	case j.subject.CodeDeployID != "" && wanted != "" && !SameRevision(j.ours.Revision, wanted):
+		return &Outcome{Verdict: Superseded, Headline: fmt.Sprintf("CodeDeploy deployment %s turns out to be someone else's, of %s, so %s was not deployed",
+			j.subject.CodeDeployID, j.revision(), words.Name(wanted))}
 	case j.isNewer(primary) && !j.restores(primary) && (!j.service.ByCodeDeploy() || j.id != ""):
 		return &Outcome{Verdict: Superseded, Headline: fmt.Sprintf("a newer deployment of %s (%s) took over from %s",
 			words.Name(primary.Revision), primary.ID, j.revision())}

@@ -127,7 +127,8 @@ func (j *Judge) unmetDependency() cause.Finding {
 			}
 			for _, on := range defined.DependsOn {
 				other := t.Container(on.Container)
-				if other.LastStatus == statusRunning && on.Condition != "START" && (on.Condition != healthHealthy || other.Health != healthHealthy) {
+				unfinished := other.LastStatus == statusRunning && on.Condition != "START" && (on.Condition != healthHealthy || other.Health != healthHealthy)
+				if unfinished || on.Condition == "SUCCESS" && other.ExitCode != nil && *other.ExitCode != 0 {
 					return cause.Finding{Cause: cause.Dependency, Class: cause.Crash, Container: defined.Name, Subject: on.Container}
 				}
 			}

@@ -44,6 +44,7 @@ func (j *Judge) recordTasks(reading Tasks) {
 // witness keeps what was known of t at the moment it was told to stop.
 func (j *Judge) witness(t *tracked) *stop {
 	s := &stop{
+		reading: j.tasks.readings,
 		ours:    j.id != "" && t.StartedBy == j.id,
 		earlier: j.joined && j.tasks.readings == 1,
 		check:   t.condition,
