@@ -67,11 +67,12 @@ func (c *Client) ShiftTime(ctx context.Context, config string) (time.Duration, e
 
 // CreateDeployment starts a deployment of the AppSpec. After an Ambiguous error it may have been started.
 func (c *Client) CreateDeployment(ctx context.Context, group DeploymentGroup, appSpec []byte, description, config string) (string, error) {
+	sum := sha256.Sum256(appSpec)
 	in := &codedeploy.CreateDeploymentInput{
 		ApplicationName: &group.Application, DeploymentGroupName: &group.Name,
 		Revision: &types.RevisionLocation{
 			RevisionType:   types.RevisionLocationTypeAppSpecContent,
-			AppSpecContent: &types.AppSpecContent{Content: aws.String(string(appSpec)), Sha256: aws.String(digestOf(appSpec))},
+			AppSpecContent: &types.AppSpecContent{Content: aws.String(string(appSpec)), Sha256: aws.String(hex.EncodeToString(sum[:]))},
 		},
 	}
 	if description != "" {
@@ -85,22 +86,6 @@ func (c *Client) CreateDeployment(ctx context.Context, group DeploymentGroup, ap
 		return "", err
 	}
 	return aws.ToString(out.DeploymentId), nil
-}
-
-func digestOf(appSpec []byte) string {
-	sum := sha256.Sum256(appSpec)
-	return hex.EncodeToString(sum[:])
-}
-
-// Deploys reports whether a deployment may be of this AppSpec. It says no only if CodeDeploy shows another.
-func (c *Client) Deploys(ctx context.Context, id string, appSpec []byte) bool {
-	out, err := call(ctx, c, patiently, "codedeploy:GetDeployment", c.codedeploy().GetDeployment, &codedeploy.GetDeploymentInput{DeploymentId: &id})
-	if err != nil {
-		return true
-	}
-	revision := orDefault(orDefault(out.DeploymentInfo, types.DeploymentInfo{}).Revision, types.RevisionLocation{})
-	digest := aws.ToString(orDefault(revision.AppSpecContent, types.AppSpecContent{}).Sha256)
-	return digest == "" || digest == digestOf(appSpec)
 }
 
 // IsBusyGroup reports whether err says that the group already has an active deployment.

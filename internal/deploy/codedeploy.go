@@ -106,9 +106,9 @@ func (r *run) createDeployment(ctx context.Context, t *target, before rollout.Se
 			now, readErr := r.cloud.DeploymentGroup(ctx, group.Application, group.Name)
 			switch {
 			case readErr != nil:
-			case mayExist && now.Last != group.Last && r.cloud.Deploys(ctx, now.Last, appSpec.JSON(revision)):
-				id, err = now.Last, nil
-			case !mayExist || now.Last != group.Last:
+			case mayExist && now.Last != group.Last:
+				id, err, t.unanswered = now.Last, nil, true
+			case !mayExist:
 				now.Last = cmp.Or(cloud.BusyWith(err), now.Last)
 				return rollout.Subject{}, &ending{verdict: rollout.Error, message: r.busy(now) + "."}
 			case cloud.AsError(err).Kind == cloud.Ambiguous || cloud.IsBusyGroup(err):
@@ -119,7 +119,11 @@ func (r *run) createDeployment(ctx context.Context, t *target, before rollout.Se
 			return rollout.Subject{}, r.writeFailed(err)
 		}
 		t.group.Last = id
-		r.wrote(t, "Created CodeDeploy deployment %s of %s for service %s.", id, words.Name(revision), before.Name)
+		if t.unanswered {
+			r.wrote(t, "Asked CodeDeploy to deploy %s, with no clear answer. Deployment %s has appeared since; its task set will show whether it is ours.", words.Name(revision), id)
+		} else {
+			r.wrote(t, "Created CodeDeploy deployment %s of %s for service %s.", id, words.Name(revision), before.Name)
+		}
 		return rollout.Subject{CodeDeployID: id, Deployment: rollout.Deployment{Revision: revision}, Before: before}, nil
 	}
 }

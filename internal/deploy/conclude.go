@@ -67,7 +67,7 @@ func (r *run) interrupted(t *target, end *ending) *rollout.Outcome {
 	switch {
 	case t.rollback.Status == report.RollbackRequested:
 		fate = "and a rollback was requested"
-	case t.unanswered:
+	case t.unanswered && t.entry == nil:
 		fate = "whose update got no answer and may or may not have gone through"
 	}
 	return &rollout.Outcome{Verdict: rollout.Cancelled, Headline: fmt.Sprintf("the job was cancelled before a verdict on %s, %s", words.Name(t.revision), fate)}

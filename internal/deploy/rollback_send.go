@@ -110,6 +110,9 @@ func (r *run) afterRefusedStop(
 }
 
 func (r *run) sendBackByCodeDeploy(ctx context.Context, t *target, service rollout.Service, current rollout.Deployment, revision string) (rollout.Subject, *ending) {
+	if t.unanswered && (current.ID == "" || current.Revision != t.revision) {
+		return rollout.Subject{}, &ending{verdict: rollout.Invalid, message: "it is not known that the CodeDeploy deployment is ours"}
+	}
 	id := current.ExternalID
 	if t.subject != nil {
 		id = cmp.Or(t.subject.CodeDeployID, id)

@@ -89,7 +89,7 @@ type target struct {
 
 	// subject is set from the moment that a deployment of ours may exist.
 	subject *rollout.Subject
-	// unanswered is set while it is not known whether the update went through.
+	// unanswered is set if the request for the deployment got no clear answer.
 	unanswered bool
 	entry      *watch.Entry
 	outcome    *rollout.Outcome

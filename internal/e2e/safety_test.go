@@ -132,7 +132,7 @@ func TestSomeoneElsesCodeDeployDeploymentIsNotTakenForOurs(t *testing.T) {
 			sim.At(0, sim.Outage{Action: "codedeploy:CreateDeployment", Fault: sim.ServerError, Calls: 1}), sim.At(2*time.Second, sim.Deploy{Image: otherImage}))
 		s.World.Images, s.World.Deny = map[string]sim.Image{otherImage: crashing()}, denied
 		got := play(t, s)
-		if verdict := got.report.Verdict; verdict != rollout.Error && verdict != rollout.Superseded || len(got.bodies("codedeploy:StopDeployment")) > 0 {
+		if got.report.Verdict != rollout.Superseded || len(got.bodies("codedeploy:StopDeployment")) > 0 {
 			t.Error(got.log)
 		}
 	}
