@@ -4,6 +4,7 @@ need golangci-lint golangci-lint=2.12.2
 need actionlint actionlint=1.7.12
 need shellcheck shellcheck=0.11.0
 
+go mod tidy -diff
 go vet ./...
 go vet -tags aws ./...
 shellcheck --shell=bash --external-sources .ci/run .ci/*.sh

@@ -29,6 +29,7 @@ jobs:
       packages: write
     outputs:
       pinned: ${{ steps.plan.outputs.image }}@${{ steps.push.outputs.digest }}
+      tags: ${{ steps.plan.outputs.tags }}
       prerelease: ${{ steps.plan.outputs.prerelease }}
       latest: ${{ steps.plan.outputs.latest }}
     steps:
@@ -51,7 +52,7 @@ jobs:
           context: .
           platforms: linux/amd64,linux/arm64
           push: true
-          tags: ${{ steps.plan.outputs.tags }}
+          tags: ${{ steps.plan.outputs.image }}:${{ inputs.version }}
           provenance: mode=max
           sbom: true
           build-args: |
@@ -72,6 +73,9 @@ jobs:
       IMAGE: ${{ needs.image.outputs.pinned }}
     steps:
       - uses: actions/checkout@v6
+        with:
+          # The job's own token may not move a tag across a change to the workflows.
+          token: ${{ secrets.RELEASE_TOKEN || github.token }}
       - uses: actions/setup-go@v6
         with:
           go-version: "1.26"
@@ -82,6 +86,24 @@ jobs:
           git config user.name 'github-actions[bot]'
           git config user.email '41898282+github-actions[bot]@users.noreply.github.com'
           go run ./internal/release tag "$VERSION" "$IMAGE"
+
+  # The image's v1 moves only once git's has, so that the two never name different releases for long.
+  alias:
+    needs: [image, tag]
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    permissions:
+      packages: write
+    steps:
+      - uses: docker/login-action@v4
+        with:
+          registry: ghcr.io
+          username: ${{ github.actor }}
+          password: ${{ github.token }}
+      - run: for tag in ${TAGS//,/ }; do docker buildx imagetools create --tag "$tag" "$IMAGE"; done
+        env:
+          TAGS: ${{ needs.image.outputs.tags }}
+          IMAGE: ${{ needs.image.outputs.pinned }}
 
   binaries:
     needs: [image, tag]
