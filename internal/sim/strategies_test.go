@@ -1,8 +1,10 @@
 package sim_test
 
 import (
+	"context"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -16,7 +18,7 @@ import (
 )
 
 func (r *rig) get(url string) string {
-	response := ok(r.account.HTTPClient().Get(url)) //nolint:bodyclose // It is closed below, which ok hides from the linter.
+	response := ok(r.account.HTTPClient().Do(ok(http.NewRequestWithContext(context.Background(), http.MethodGet, url, nil)))) //nolint:bodyclose // It is closed below, which ok hides from the linter.
 	defer func() { _ = response.Body.Close() }()
 	return string(ok(io.ReadAll(response.Body)))
 }
