@@ -41,8 +41,17 @@ func NewBuild(version, commit string) Build {
 	return Build{Version: cmp.Or(version, "dev"), Commit: cmp.Or(commit, "unknown")}
 }
 
+// LimitMemory makes the collector work harder before the process outgrows 100 MiB, unless the user has set a limit.
+// Only a fleet of thousands of tasks comes near it.
+func LimitMemory() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(72 << 20)
+	}
+}
+
 // Process runs Main in the real process's surroundings, and returns its exit code.
 func Process(build Build) int {
+	LimitMemory()
 	// The handlers stay until the end: a runner's second signal must not cut the report short.
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
