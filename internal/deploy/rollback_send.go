@@ -52,9 +52,10 @@ func (r *run) sendBack(ctx context.Context, t *target, service rollout.Service, 
 	if end := r.refuseRepeat(current, revision); end != nil {
 		return rollout.Subject{}, end
 	}
+	newest, _ := service.Newest()
 	subject, err := r.updateService(ctx, t, service, cloud.ServiceUpdate{Revision: revision, OnlyIf: func(now rollout.Service) bool {
 		primary, _ := now.Primary()
-		return !primary.Created.After(current.Created) || rollout.SameRevision(primary.Revision, revision)
+		return !primary.Created.After(newest.Created) || rollout.SameRevision(primary.Revision, revision)
 	}})
 	if errors.Is(err, cloud.ErrPrecondition) {
 		return subject, overtakenBySomeone()

@@ -86,6 +86,18 @@ func TestTheRollbackCommandRefusesAnotherFamily(t *testing.T) {
 	play(t, s).wants(t, rollout.Invalid, report.RollbackNone, 0)
 }
 
+func TestTheRollbackCommandWorksWhileECSIsRollingBackElsewhere(t *testing.T) {
+	t.Parallel()
+	service := checked()
+	service.Percent, service.Breaker = &sim.Percent{Min: 0, Max: 100}, &sim.Breaker{Rollback: true, Vanish: true}
+	s := watched(service, map[string]string{"image": "", "task-definition-arn": "web:1"},
+		sim.Ago(time.Hour, sim.Deploy{Image: otherImage}),
+		sim.Ago(11*time.Minute, sim.ChangeImage{Image: otherImage, To: sim.Image{Pull: time.Hour}}),
+		sim.Ago(10*time.Minute, sim.Deploy{Image: sim.NewImage}))
+	s.Mode, s.World.Images = "rollback", sim.Release(sim.Image{Missing: true})
+	play(t, s).wants(t, rollout.Healthy, report.RollbackNone, 1)
+}
+
 func TestUnreadableGateAlarmsAreUnknownAndRollNothingBack(t *testing.T) {
 	t.Parallel()
 	s := watched(checked(), map[string]string{"alarms": "errors", "rollback": "true", "timeout": "3m"},
