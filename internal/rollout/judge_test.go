@@ -168,6 +168,19 @@ func TestAnEarlierRollbackInAStaleReadingIsNotOurs(t *testing.T) {
 	r.undecided(30 * time.Second)
 }
 
+func TestWithNoCauseOfOurOwnECSsReasonIsQuoted(t *testing.T) {
+	for _, failedTasks := range []int{0, 2} {
+		r := newRig(t, 1)
+		r.tamper = func(s *Snapshot) { s.Tasks = Reading[Tasks]{State: Denied, Action: "ecs:ListTasks"} }
+		ours := &r.service.Deployments[0]
+		ours.State, ours.Reason, ours.FailedTasks = "FAILED", "ECS deployment circuit breaker: tasks failed to start.", failedTasks
+		r.reaches(Failed, 0)
+		if message := r.outcome.Message(); !strings.Contains(message, "circuit breaker") {
+			t.Error(message)
+		}
+	}
+}
+
 func TestANewerDeployment(t *testing.T) {
 	for revision, want := range map[string]Verdict{"web:3": Superseded, "web:2": Healthy} {
 		r := newRig(t, 1)

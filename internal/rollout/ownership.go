@@ -99,7 +99,7 @@ func (j *Judge) judgeOwnership(now time.Time) *Outcome {
 // givenUp is the outcome of a deployment that AWS ended. Where we know no cause, AWS's own words are the reason.
 func (j *Judge) givenUp(verdict Verdict, headline string) *Outcome {
 	outcome := &Outcome{Verdict: verdict, Headline: headline, Finding: j.failureFinding()}
-	if theirs := outcome.Finding.Words; outcome.Finding.Kind == cause.Unexplained && theirs != "" {
+	if theirs := outcome.Finding.Words; (outcome.Finding.Kind == cause.Unexplained || outcome.Finding.Kind == cause.Unseen) && theirs != "" {
 		outcome.Headline, outcome.Complete = fmt.Sprintf("%s, saying %q", headline, servicePrefix.ReplaceAllString(theirs, "")), true
 	}
 	return outcome
@@ -150,7 +150,11 @@ func (j *Judge) failureFinding() cause.Finding {
 	if primary.RollingBack() {
 		theirWords = cmp.Or(theirWords, primary.Reason)
 	}
-	return cmp.Or(j.events.rollout, commonest(j.tally.hopeless), j.crashFinding(), obstacle, unexplained(theirWords))
+	crash := j.crashFinding()
+	if crash == unseenCrash {
+		crash.Words = theirWords
+	}
+	return cmp.Or(j.events.rollout, commonest(j.tally.hopeless), crash, obstacle, unexplained(theirWords))
 }
 
 func unexplained(theirWords string) cause.Finding {

@@ -117,7 +117,7 @@ func (j *Judge) awaitHistory() wait {
 	if j.history.outlived || len(j.tally.earlier) == 0 {
 		return wait{}
 	}
-	return wait{what: "the current tasks to outlive the " + words.Count(len(j.tally.earlier), "task") + " that failed before this run", left: j.history.wait}
+	return wait{what: "the current tasks to outlive " + words.Count(len(j.tally.earlier), "task") + " that failed before this run", left: j.history.wait}
 }
 
 func (j *Judge) awaitOldTasks() wait {
