@@ -81,8 +81,9 @@ func (j *Judge) turnedAfterStop(t *tracked, container string) bool {
 	if t.condition.passing {
 		return j.service.ReadAt.Sub(t.Stopping) >= failures
 	}
-	soonest := defined.HealthCheck.StartPeriod + failures - defined.HealthCheck.Interval
-	return t.Life() < soonest && j.service.ReadAt.Sub(t.Started) >= soonest
+	// The first probe may come at the start or an interval after it, so the last is known only to within one.
+	lastProbe := defined.HealthCheck.StartPeriod + failures
+	return t.Life() < lastProbe && j.service.ReadAt.Sub(t.Started) >= lastProbe-defined.HealthCheck.Interval
 }
 
 // classify applies the parts of the rules that depend on the task's past. It runs until the task settles,

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"maps"
+	"slices"
 	"testing"
 	"testing/synctest"
 
@@ -26,6 +27,10 @@ func TestShrunkCases(t *testing.T) {
 	forced := kept(sim.Service{Definition: checked, CodeDeploy: &sim.CodeDeploy{}}, sim.Image{}, sim.After(second, sim.Outage{Action: "ecs:ListTasks", Fault: sim.Throttle, For: 160 * second}))
 	forced.timeout = 3 * minute
 	maps.Copy(forced.Inputs, map[string]string{"image": "", "force-new-deployment": "true", "rollback": "true", "rollback-timeout": "2m", "timeout": "3m"})
+	nearlyUnhealthy := kept(sim.Service{
+		Definition: sim.Definition{Check: checked.Check, Network: "bridge"}, Launch: sim.EC2, Percent: &sim.Percent{Min: 50, Max: 200}, Groups: slices.Repeat(quickGroup, 2),
+	}, sim.Image{Pull: 8 * second, Check: sim.PassesAfter(46 * second), Target: sim.PassesAfter(4 * second)})
+	nearlyUnhealthy.Inputs["poll-interval"] = "8s"
 	for name, test := range map[string]struct {
 		trial trial
 		want  rollout.Verdict
@@ -35,6 +40,7 @@ func TestShrunkCases(t *testing.T) {
 				sim.Image{Pull: 3 * second, Check: sim.PassesAfter(35 * second)}, sim.After(8*second, sim.Outage{Fault: sim.Hang, For: minute})),
 			rollout.Healthy,
 		},
+		"a spare task is stopped one probe short of unhealthy":                  {nearlyUnhealthy, rollout.Healthy},
 		"a forced CodeDeploy deployment is not rolled back to its own revision": {forced, rollout.Deadline},
 		"ours is rolled back to a new id before the lost reply is made up for": {
 			kept(sim.Service{Desired: 4, Breaker: &sim.Breaker{Rollback: true, Vanish: true, NewID: true}}, noSecret, lostUpdate, blind),
