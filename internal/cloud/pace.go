@@ -4,7 +4,6 @@ import (
 	"context"
 	"math/rand/v2"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,9 +24,6 @@ type pace struct {
 	answered atomic.Bool
 	// calls counts every attempt.
 	calls atomic.Int64
-
-	mu     sync.Mutex
-	jitter *rand.Rand
 }
 
 func newPace(c clock.Clock, poll time.Duration) *pace {
@@ -35,8 +31,6 @@ func newPace(c clock.Clock, poll time.Duration) *pace {
 	if poll > 0 && poll < usualPoll {
 		p.haste = min(float64(usualPoll)/float64(poll), 20)
 	}
-	// Seeded from the clock: jobs differ from each other, and a run on virtual time repeats exactly.
-	p.jitter = rand.New(rand.NewPCG(uint64(c.Now().UnixNano()), 0)) //nolint:gosec // Jitter is no secret.
 	limiter := func(perSecond float64, burst int) *rate.Limiter {
 		return rate.NewLimiter(rate.Limit(perSecond*p.haste), int(float64(burst)*p.haste))
 	}
@@ -89,8 +83,8 @@ func (p *pace) backOff(ctx context.Context, failed *Error, attempt int) error {
 		first = time.Second
 	}
 	longest := min(first<<min(attempt-1, 6), 8*time.Second)
-	p.mu.Lock()
-	share := 0.25 + 0.75*p.jitter.Float64()
-	p.mu.Unlock()
+	// Drawn from the clock: calls and jobs differ from each other, and a run on virtual time repeats exactly.
+	jitter := rand.New(rand.NewPCG(uint64(p.clock.Now().UnixNano()), uint64(len(failed.Action)))) //nolint:gosec // Jitter is no secret.
+	share := 0.25 + 0.75*jitter.Float64()
 	return p.clock.Sleep(ctx, time.Duration(float64(longest)*share/p.haste))
 }

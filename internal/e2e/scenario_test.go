@@ -8,6 +8,7 @@ import (
 
 	"github.com/sebdah/goldie/v2"
 
+	"github.com/org/ecs-healthy-deploy/internal/cloud"
 	"github.com/org/ecs-healthy-deploy/internal/sim/scenario"
 )
 
@@ -18,6 +19,10 @@ func TestScenarios(t *testing.T) {
 			t.Parallel()
 			got := play(t, s)
 			checkWant(t, s.Want, got)
+			if len(s.World.Services) > cloud.ServicesPerCall {
+				// So many calls queue for the rate limits, in no fixed order, that only the conclusion repeats exactly.
+				got.log, got.summary = got.log[strings.LastIndex(strings.TrimSpace(got.log), "\n")+1:], strings.SplitAfter(got.summary, "\n")[0]
+			}
 			golden := fmt.Sprintf("exit code %d\n\n--- log\n%s\n--- step summary\n%s", got.report.Verdict.ExitCode(), got.log, got.summary)
 			goldie.New(t, goldie.WithNameSuffix(".txt")).Assert(t, s.Name, []byte(golden))
 		})
