@@ -73,7 +73,7 @@ func (c *Client) readTasks(ctx context.Context, looks []Look, snapshots []rollou
 	var arns []string
 	for _, i := range active {
 		if errs[i] == nil {
-			arns = append(arns, looks[i].Observer.tasks.arns()...)
+			arns = append(arns, looks[i].Observer.tasks.arns(looks[i].Needs)...)
 		}
 	}
 	described, err := c.describeTasks(ctx, arns)

@@ -3,7 +3,6 @@ package cloud
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 
 const (
 	tasksPerCall = 100
+	largeFleet   = 1000
 	// triesToFind is the number of readings in which a task may be missing before we stop asking for it.
 	triesToFind = 3
 )
@@ -41,6 +41,9 @@ type openTask struct {
 	// live is set while the task is listed as meant to run.
 	live   bool
 	misses int
+	// last is the latest description of a running task, and reuse says that it stands in for this reading's.
+	last  *rollout.Task
+	reuse bool
 }
 
 func newTaskIndex() taskIndex {
@@ -123,7 +126,19 @@ func (x *taskIndex) add(arns []string, live bool) {
 	}
 }
 
-func (x *taskIndex) arns() []string { return slices.Sorted(maps.Keys(x.open)) }
+// arns returns the tasks to describe. In a quick reading of a large fleet, other deployments' tasks that are still
+// listed as running are left out: a verdict needs only to know when they are told to stop, which the list shows.
+func (x *taskIndex) arns(needs rollout.Needs) []string {
+	frugal := len(x.open) > largeFleet && !needs.Thorough && needs.DeploymentID != ""
+	var arns []string
+	for arn, open := range x.open {
+		if open.reuse = frugal && open.live && open.last != nil && open.last.StartedBy != needs.DeploymentID; !open.reuse {
+			arns = append(arns, arn)
+		}
+	}
+	slices.Sort(arns)
+	return arns
+}
 
 // take picks the service's tasks out of a complete description.
 func (x *taskIndex) take(described map[string]rollout.Task) rollout.Tasks {
@@ -132,6 +147,9 @@ func (x *taskIndex) take(described map[string]rollout.Task) rollout.Tasks {
 	for arn, open := range x.open {
 		task, found := described[arn]
 		switch {
+		case open.reuse:
+			task = *open.last
+			x.unsettled++
 		case !found:
 			if open.misses++; open.live {
 				tasks.Unseen++
@@ -143,6 +161,9 @@ func (x *taskIndex) take(described map[string]rollout.Task) rollout.Tasks {
 			delete(x.open, arn)
 			x.settled[words.Name(task.ARN)] = true
 		default:
+			if open.last = nil; task.Running() && len(x.open) > largeFleet {
+				open.last = new(task)
+			}
 			x.unsettled++
 		}
 		tasks.Items = append(tasks.Items, task)

@@ -15,6 +15,8 @@ import (
 	"github.com/org/ecs-healthy-deploy/internal/cli"
 	"github.com/org/ecs-healthy-deploy/internal/clock"
 	"github.com/org/ecs-healthy-deploy/internal/demo"
+	"github.com/org/ecs-healthy-deploy/internal/rollout"
+	"github.com/org/ecs-healthy-deploy/internal/sim"
 	"github.com/org/ecs-healthy-deploy/internal/sim/scenario"
 )
 
@@ -107,6 +109,22 @@ func TestASignatureRefusedForClockSkewIsTriedAgain(t *testing.T) {
 		if code != want {
 			t.Errorf("skew %s: exit code %d, want %d\n%s", skew, code, want, log)
 		}
+	}
+}
+
+func TestALargeFleetIsNotGreenWhileAnOldTaskRuns(t *testing.T) {
+	t.Parallel()
+	service := checked()
+	service.Desired = 600
+	got := play(t, watched(service, map[string]string{"soak": "1s"}))
+	truth := got.truths[sim.DefaultService]
+	for _, task := range truth.Tasks {
+		if task.Deployment != truth.Settings.Primary && task.ToldToStop.IsZero() {
+			t.Fatalf("old task %s still runs", task.ID)
+		}
+	}
+	if got.report.Verdict != rollout.Healthy || got.report.Services[0].Healthy != 600 {
+		t.Error(got.report.Message)
 	}
 }
 
