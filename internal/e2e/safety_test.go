@@ -163,7 +163,7 @@ func TestTheSmokeTestIsNotFooledByARedirect(t *testing.T) {
 	defer app.Close()
 	for path, want := range map[string]int{"/private": 1, "/health": 0} {
 		fast := clock.Accelerated(200)
-		stage, err := demo.NewStage(watched(checked(), map[string]string{"verify-url": app.URL + path}), fast, "")
+		stage, err := demo.NewStage(watched(checked(), map[string]string{"verify-url": app.URL + path, "verify-timeout": "10m", "timeout": "10h"}), fast, "")
 		if err != nil {
 			t.Fatal(err)
 		}
