@@ -96,7 +96,7 @@ func (r *run) readLogs(ctx context.Context, source diagnosis.LogSource) (logs *r
 	case cloud.IsMissingLog(err):
 		logs.Missing = "CloudWatch Logs has no such stream: the container printed nothing, or may not write there."
 	default:
-		logs.Missing = "The log could not be read: " + factOf(0, err).Unread + "."
+		logs.Missing = "The log could not be read: " + whyUnread(err) + "."
 		return logs, cloud.AsError(err).Passing()
 	}
 	return logs, true

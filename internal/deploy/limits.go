@@ -20,9 +20,6 @@ const (
 	publishTime  = 4500 * time.Millisecond
 )
 
-// provisionalTimeout holds until the services have been read.
-func provisionalTimeout(config input.Config) time.Duration { return timeoutFor(config, 0, 0) }
-
 // timeoutFor adds the services' own waits to a timeout that the user left open.
 func timeoutFor(config input.Config, codeDeployWaits, bakeAndShift time.Duration) time.Duration {
 	waiting := config.Waiting

@@ -53,11 +53,15 @@ func factOf[T any](value T, err error) preflight.Fact[T] {
 	if err == nil {
 		return preflight.Fact[T]{Value: value}
 	}
+	return preflight.Fact[T]{Unread: whyUnread(err)}
+}
+
+func whyUnread(err error) string {
 	failed := cloud.AsError(err)
 	if failed.Kind == cloud.Denied {
-		return preflight.Fact[T]{Unread: "the role may not call " + failed.Action}
+		return "the role may not call " + failed.Action
 	}
-	return preflight.Fact[T]{Unread: failed.Error()}
+	return failed.Error()
 }
 
 // lookUp makes the queued reads. It always reads the target groups, which set the stall limit and explain failed checks.

@@ -41,7 +41,7 @@ func (r *run) chooseRollback(ctx context.Context) error {
 		current, _ := t.before.Deployment(t.before.Current())
 		subject, end := r.sendBack(ctx, t, t.before, current, t.revision)
 		t.previous = current
-		if end != nil && r.signalled.Err() == nil {
+		if end != nil && !r.cancelled() {
 			r.settle(t, end.outcome())
 		} else if end == nil {
 			t.subject = &subject
@@ -61,7 +61,7 @@ func (r *run) lastGood(ctx context.Context, t *target) (string, error) {
 	case err != nil && cloud.AsError(err).Passing():
 		return "", r.readFailed(err)
 	case err != nil:
-		return "", invalid(mistakef("task-definition-arn: the history of %s cannot be read (%s); name the revision to go back to", t.before.Name, factOf(0, err).Unread))
+		return "", invalid(mistakef("task-definition-arn: the history of %s cannot be read (%s); name the revision to go back to", t.before.Name, whyUnread(err)))
 	case revision == "":
 		return "", invalid(mistakef("task-definition-arn: %s has no earlier revision that is known to be good; name the one to go back to", t.before.Name))
 	}

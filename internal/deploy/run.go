@@ -105,7 +105,8 @@ type target struct {
 func Run(ctx context.Context, config input.Config, mistakes error, edges Edges) Result {
 	r := &run{Edges: edges, config: config, signalled: ctx}
 	r.report = report.Report{Mode: string(config.Mode), Cluster: config.Cluster, StartedAt: edges.Started}
-	r.setTimeout(provisionalTimeout(config))
+	// This holds until the services have been read.
+	r.setTimeout(timeoutFor(config, 0, 0))
 	r.voice = startVoice(edges, len(config.Services) > 1)
 	defer r.voice.stop()
 	r.signalTime = sync.OnceValue(r.Clock.Now)

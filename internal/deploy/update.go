@@ -27,7 +27,7 @@ func (r *run) update(ctx context.Context) error {
 		if err := r.signalled.Err(); err != nil {
 			return err
 		}
-		if end := r.start(ctx, t); end != nil && r.signalled.Err() == nil {
+		if end := r.start(ctx, t); end != nil && !r.cancelled() {
 			r.settle(t, end.outcome())
 			r.report.Advice = end.advice
 		}

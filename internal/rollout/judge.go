@@ -138,7 +138,7 @@ func (j *Judge) decide(s Snapshot) *Outcome {
 		return outcome
 	}
 	if !whole {
-		j.watch.missed, j.waiting.left = true, 0
+		j.missReading()
 		j.noteLapses()
 		// Crashes that we saw for ourselves stand, whatever else could not be read.
 		if j.seen && !j.joined && !j.idle() && s.Tasks.State == Read {

@@ -30,11 +30,9 @@ func (o Outcome) Message() string {
 
 // Account is everything that the judge has seen, for the report.
 type Account struct {
-	Service    Service
-	Deployment Deployment
-	Record     Record
-	// Narrow is set when tasks could not be read.
-	Narrow              bool
+	Service             Service
+	Deployment          Deployment
+	Record              Record
 	Healthy             int
 	Crashes, CrashLimit int
 	Floor               int
@@ -62,7 +60,7 @@ type TaskAccount struct {
 // Account returns what the judge has seen so far.
 func (j *Judge) Account() Account {
 	account := Account{
-		Service: j.service, Deployment: j.ours, Record: j.record, Narrow: j.narrow, Healthy: j.healthyCount(),
+		Service: j.service, Deployment: j.ours, Record: j.record, Healthy: j.healthyCount(),
 		Floor: cmp.Or(j.missedFloor, j.floor()), BelowFloor: j.belowFloor, Serving: j.serving(), Events: j.events.ours, Fleet: j.fleet,
 		OnlyWaiting: j.waiting.afterHealth,
 	}

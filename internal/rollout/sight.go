@@ -74,12 +74,15 @@ func (j *Judge) checkSight(s Snapshot) *Outcome {
 		j.failedReadings, j.lastSight = 0, s.Ended
 		return nil
 	}
-	j.watch.missed, j.waiting.left = true, 0
+	j.missReading()
 	if j.failedReadings++; j.failedReadings == 2 || s.Ended.Sub(s.Began) > 2*j.rules.PollInterval {
 		j.tell(Caution, "AWS is not answering (%s). Still trying; this says nothing about the deployment.", j.trouble)
 	}
 	return nil
 }
+
+// missReading keeps a reading that proves nothing from counting as watched time, or from setting the next wake-up.
+func (j *Judge) missReading() { j.watch.missed, j.waiting.left = true, 0 }
 
 func (j *Judge) lostSight(why string, name cause.Name, p part) *Outcome {
 	return &Outcome{
@@ -94,7 +97,7 @@ func (j *Judge) checkService(s Service) (gone bool, outcome *Outcome) {
 		j.goneReadings = 0
 		return false, nil
 	}
-	j.watch.missed, j.waiting.left = true, 0
+	j.missReading()
 	if j.goneReadings++; j.goneReadings < 3 && s.Status == "" {
 		return true, nil
 	}
